@@ -1,0 +1,34 @@
+AC_INIT([polgrad], [0.1.0])
+AC_CONFIG_AUX_DIR([.aux])
+AC_CONFIG_SRCDIR([src/base/error.c])
+AC_CONFIG_HEADERS([config.h])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+: "${CFLAGS=-O3 -g}"
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+AC_SEARCH_LIBS([exp], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_HEADER([Random123/threefry.h], [], [AC_MSG_ERROR([Random123 is missing])])
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
+AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is missing])])
+
+dnl OpenBLAS comes before GSL, so that it and not gslcblas provides CBLAS.
+AC_SUBST([CORE_MODULES], ["openblas lapacke gsl jansson sqlite3 libarchive"])
+PKG_CHECK_MODULES([CORE], [$CORE_MODULES])
+PKG_CHECK_MODULES([FRONT], [ncursesw readline cairo])
+PKG_CHECK_MODULES([TEST], [criterion vterm], [have_tests=yes], [have_tests=no])
+AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
+AC_PATH_PROG([LOWDOWN], [lowdown])
+AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,77 @@
+/* One row declares a setting, and feeds parsing, help, completion, saving and the manual. */
+#ifndef PLG_BASE_SETTING_H
+#define PLG_BASE_SETTING_H
+
+#include "base/arena.h"
+#include "base/config.h"
+#include "base/text.h"
+
+/* The comment gives the type of the field at `offset`. */
+enum plg_setting_type {
+    PLG_REAL,   /* double */
+    PLG_COUNT,  /* size_t */
+    PLG_SWITCH, /* bool: on or off */
+    PLG_CHOICE, /* an enum: the index in `words` */
+    PLG_MIXED,  /* struct plg_mixed: one of `words`, or a number */
+    PLG_LIST,   /* struct plg_list: one of `words`, or numbers with commas between */
+    PLG_AMOUNT, /* struct plg_amount; `words`, if any, are its units, and the first is implied */
+    PLG_PATH    /* const char *: kept as typed */
+};
+
+enum { PLG_NO_WORD = -1 };
+
+struct plg_mixed {
+    int word;
+    double number;
+};
+
+struct plg_list {
+    int word;
+    size_t count;
+    const double *numbers;
+};
+
+enum plg_setting_flag {
+    PLG_SETTING_START = 1 << 0,     /* changing it begins a new run */
+    PLG_SETTING_VIEW = 1 << 1,      /* training never reads it: no mark, no fork */
+    PLG_SETTING_STEP_SIZE = 1 << 2, /* remembered for each algorithm and optimizer */
+    PLG_SETTING_LOG = 1 << 3,       /* ranges and knobs move it by factors */
+    PLG_SETTING_ABOVE_MIN = 1 << 4, /* `min` itself is not allowed */
+    PLG_SETTING_WHOLE = 1 << 5,     /* whole numbers only; PLG_COUNT implies it */
+    PLG_SETTING_HEADLINE = 1 << 6   /* shown in the header line, where it applies */
+};
+
+/* A table of settings ends with a row that has no name. */
+struct plg_setting {
+    const char *name;
+    const char *symbol; /* another name, such as "η"; may be NULL */
+    enum plg_setting_type type;
+    unsigned flags;
+    size_t offset;
+    double min, max;
+    const char *const *words; /* ends with NULL */
+    const char *initial;      /* parsed like typed text */
+    const char *help;
+    bool (*applies)(const void *params); /* whether it has any effect; NULL means always */
+};
+
+#define PLG_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* By name or symbol; NULL if there is none. `table` may be NULL. */
+const struct plg_setting *plg_setting_find(const struct plg_setting *table, const char *name);
+
+/* Says what is allowed, as in "a whole number from 1 to 1000". */
+void plg_setting_describe_range(const struct plg_setting *setting, struct plg_text *out);
+
+/* Checks a typed value and stores its one canonical spelling under the setting's name. */
+enum plg_status plg_setting_store(const struct plg_setting *setting, const char *value,
+                                  struct plg_config *config, struct plg_error *error);
+
+/* Gives each row of the table its initial value, unless `config` has one already. */
+void plg_settings_complete(const struct plg_setting *table, struct plg_config *config);
+
+/* Fills in the struct that the table describes. Lists and paths are copied into the arena. */
+enum plg_status plg_settings_read(const struct plg_setting *table, const struct plg_config *config,
+                                  struct plg_arena *arena, void *params, struct plg_error *error);
+
+#endif

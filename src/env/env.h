@@ -1,0 +1,52 @@
+/* An environment steps many episodes at once, one in each lane. */
+#ifndef PLG_ENV_ENV_H
+#define PLG_ENV_ENV_H
+
+#include "base/isa.h"
+#include "base/noise.h"
+#include "solve/task.h"
+
+/* What `ended` holds after a step. Reaching the horizon H is the rollout's business. */
+enum plg_ending { PLG_RUNNING, PLG_TERMINATED, PLG_TRUNCATED };
+
+/* Each array has a row for each component, `stride` apart: state[k * stride + lane]. All lanes are
+ * at the same time step. Rows are padded, so that a kernel may round `count` up to whole vectors;
+ * lanes past `count` hold stale values. Between steps the rollout moves a lane's state and
+ * observation to close the gaps that ended episodes leave. */
+struct plg_lanes {
+    size_t count, stride;
+    uint32_t time;
+    float *state;
+    float *observation;           /* written by reset and step */
+    const float *action;          /* as sampled, never clipped; a discrete action is its index */
+    const union plg_noise *noise; /* reset_noise rows in reset, step_noise rows in step */
+    float *reward;
+    int32_t *ended; /* enum plg_ending */
+};
+
+struct plg_env {
+    size_t state_size;
+    size_t observation_size;
+    size_t states;      /* if not 0, the one observation is the index of a state, below this */
+    size_t actions;     /* if not 0, the one action is an index, below this */
+    size_t action_size; /* 1 for discrete actions */
+    /* (observation - centre) * scale is about ±1. Either may be NULL, for 0 and 1. */
+    const float *observation_centre, *observation_scale;
+
+    enum plg_noise_kind noise_kind;
+    size_t reset_noise, step_noise;
+    enum plg_status (*reset)(const struct plg_env *env, const struct plg_lanes *lanes,
+                             struct plg_error *error);
+    enum plg_status (*step)(const struct plg_env *env, const struct plg_lanes *lanes,
+                            struct plg_error *error);
+
+    /* The model, where one is known. */
+    const struct plg_mdp *mdp;
+    const struct plg_lqr *lqr;
+    const void *data; /* the environment's own */
+};
+
+/* Every built-in task, ending with NULL. Their models are `struct plg_env`. */
+const struct plg_task_type *const *plg_env_tasks(void);
+
+#endif

@@ -1,0 +1,110 @@
+/* A policy offers a few kernels, and every estimator is a choice of weights for them. */
+#ifndef PLG_POLICY_POLICY_H
+#define PLG_POLICY_POLICY_H
+
+#include "env/env.h"
+
+/* State-action pairs, with a row for each component: observation[k * stride + i]. Rows are padded
+ * to whole vectors with finite values; so is every per-sample array that a kernel takes. */
+struct plg_samples {
+    size_t count, stride;
+    float *observation, *action;
+};
+
+/* What a sample's row x is. */
+enum plg_row_kind {
+    PLG_ROW_SCORE,  /* ψ = ∇ log π(a|s) */
+    PLG_ROW_FISHER, /* any x with E[xxᵀ | s] = E[ψψᵀ | s], drawn with `signs`; ψ will do */
+    PLG_ROW_FEATURE /* φ(s,a), the gradient of the action's logit */
+};
+
+struct plg_row_request {
+    enum plg_row_kind kind;
+    const uint32_t *signs; /* random bits for each sample */
+    float *rows;           /* [count][stride]; the kernel writes the first row_width of each */
+    size_t stride;
+    uint32_t *offsets; /* where in θ each row begins; written only if row_width < dim */
+};
+
+/* The settings that shape a policy. */
+struct plg_policy_spec {
+    const double *hidden;
+    size_t hidden_count;
+    double sigma;
+    bool learn_sigma, scale_observations;
+    double hidden_gain, output_gain;
+};
+
+struct plg_policy;
+
+/* The policy at one θ. Threads share it, each with a scratch of its own. */
+struct plg_frozen {
+    const struct plg_policy *policy;
+    void *data;
+};
+
+struct plg_policy_kernels {
+    /* Both return NULL only if the arena has failed. */
+    void *(*alloc_frozen)(const struct plg_policy *policy, struct plg_arena *arena);
+    void *(*alloc_scratch)(const struct plg_policy *policy, struct plg_arena *arena);
+
+    /* The start that theta=random means, or with a NULL stream, theta=zero. */
+    void (*initialise)(const struct plg_policy *policy, struct plg_stream *stream, double *theta);
+    /* Moves θ into the set of valid parameters; may be NULL. */
+    void (*project)(const struct plg_policy *policy, double *theta, void *scratch);
+    void (*freeze)(struct plg_frozen *frozen, const double *theta, void *scratch);
+
+    /* Writes samples->action, from noise_size rows of noise that are samples->stride apart. */
+    void (*act)(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                const union plg_noise *noise, void *scratch);
+    void (*log_probability)(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                            float *out, void *scratch);
+    /* gradient += Σ c_i ψ_i */
+    void (*score_sum)(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                      const float *c, double *gradient, void *scratch);
+    void (*rows)(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                 const struct plg_row_request *request, void *scratch);
+    /* Σ weight_i KL(from(·|s_i) ‖ to(·|s_i)) */
+    double (*kl)(const struct plg_frozen *from, const struct plg_frozen *to,
+                 const struct plg_samples *samples, const float *weights, void *scratch);
+    /* Σ weight_i H(π(·|s_i)) */
+    double (*entropy)(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                      const float *weights, void *scratch);
+    /* The standard deviation of a Gaussian's first action; NULL for other policies. */
+    double (*sigma)(const struct plg_frozen *frozen);
+};
+
+struct plg_policy {
+    const struct plg_policy_kernels *kernels;
+    const struct plg_env *env;
+    size_t dim;
+    size_t row_width; /* a row is 0 outside a window this wide; `dim` if it is dense */
+    enum plg_noise_kind noise_kind;
+    size_t noise_size;
+    const void *data; /* the policy's own */
+};
+
+/* The values of the `policy` setting, in order. */
+enum plg_policy_kind { PLG_POLICY_MLP, PLG_POLICY_LINEAR };
+#define PLG_POLICY_NAMES "mlp", "linear"
+
+/* Fails, with the reason, if this kind does not suit the environment. */
+enum plg_status plg_policy_make(enum plg_policy_kind kind, const struct plg_env *env,
+                                const struct plg_policy_spec *spec, struct plg_arena *arena,
+                                struct plg_policy *policy, struct plg_error *error);
+
+static inline struct plg_frozen plg_frozen_alloc(const struct plg_policy *policy,
+                                                 struct plg_arena *arena)
+{
+    return (struct plg_frozen){policy, policy->kernels->alloc_frozen(policy, arena)};
+}
+
+/* Samples `first` onwards, `count` of them. `first` is a multiple of PLG_MAX_LANES. */
+static inline struct plg_samples plg_samples_part(const struct plg_samples *samples, size_t first,
+                                                  size_t count)
+{
+    return (struct plg_samples){count, samples->stride, samples->observation + first,
+                                samples->action + first};
+}
+
+#endif

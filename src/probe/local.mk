@@ -1,0 +1,2 @@
+libpolgrad_a_SOURCES += \
+	src/probe/probe.c src/probe/probe.h

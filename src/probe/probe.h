@@ -1,0 +1,28 @@
+/* A probe measures a frozen iterate. It is a function of (run, update): it draws from streams of
+ * its own and leaves the solver's lasting state alone, so looking never changes a run. */
+#ifndef PLG_PROBE_PROBE_H
+#define PLG_PROBE_PROBE_H
+
+#include "solve/solver.h"
+
+enum { PLG_PROBE_MAX_METRICS = 24 };
+
+struct plg_probe {
+    const char *name;
+    const struct plg_metric *metrics;
+    /* True if it looks at the update just made, and so needs a solver that has itself just made it
+     * and has nothing to say at update 0. False if it looks only at the current iterate. */
+    bool of_update;
+    bool in_report; /* `probe` and `step` give its metrics */
+    bool (*applies)(const struct plg_solver *solver);
+    /* `values` has one NaN for each metric, to be overwritten. May use the solver's scratch. */
+    enum plg_status (*measure)(struct plg_solver *solver, const struct plg_work *work,
+                               double *values, struct plg_error *error);
+    /* Whether its reference is exact, and where it comes from: "w* from 2000 trajectories". */
+    bool (*source)(const struct plg_solver *solver, struct plg_text *out);
+};
+
+/* Ends with NULL. Two probes may offer the same metric if they never both apply. */
+extern const struct plg_probe *const plg_probes[];
+
+#endif

@@ -1,0 +1,122 @@
+#include "solve/solver.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define FIELD(name) offsetof(struct plg_common_params, name)
+
+const struct plg_setting plg_common_settings[] = {
+    {.name = "seed",
+     .type = PLG_COUNT,
+     .flags = PLG_SETTING_START | PLG_SETTING_HEADLINE,
+     .offset = FIELD(seed),
+     .max = UINT32_MAX,
+     .initial = "1",
+     .help = "Fixes the start and every random number of the run."},
+    {.name = "target",
+     .type = PLG_MIXED,
+     .flags = PLG_SETTING_VIEW,
+     .offset = FIELD(target),
+     .min = -1e30,
+     .max = 1e30,
+     .words = PLG_WORDS("none"),
+     .initial = "none",
+     .help = "The score that counts as solved."},
+    {.name = "budget",
+     .type = PLG_AMOUNT,
+     .flags = PLG_SETTING_VIEW | PLG_SETTING_ABOVE_MIN,
+     .offset = FIELD(budget),
+     .max = 1e15,
+     .initial = "200updates",
+     .help = "How far a plain run goes, such as 5000traj."},
+    {.name = "pace",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_VIEW,
+     .offset = FIELD(pace),
+     .max = 1e6,
+     .initial = "30",
+     .help = "Updates a second of a plain run on a terminal; 0 is full speed."},
+    {0},
+};
+
+void plg_solver_resolve(const struct plg_task *task, const struct plg_algorithm *algorithm,
+                        const struct plg_config *typed, struct plg_config *config)
+{
+    plg_settings_complete(algorithm->family->settings, config);
+    plg_settings_complete(plg_common_settings, config);
+    algorithm->family->defaults(task, algorithm, typed, config);
+    plg_config_merge(config, typed);
+}
+
+static enum plg_status start(struct plg_solver *solver, const struct plg_config *config,
+                             struct plg_error *error)
+{
+    const struct plg_family *family = solver->algorithm->family;
+    PLG_TRY(plg_settings_read(plg_common_settings, config, &solver->arena, &solver->common, error));
+    while (family->metrics[solver->row_size].name)
+        solver->row_size++;
+    solver->row = PLG_NEW(&solver->arena, double, solver->row_size);
+    PLG_TRY(plg_arena_check(&solver->arena, "the solver", error));
+    PLG_STATE_ADD(&solver->state, "update", solver->update);
+    PLG_STATE_ADD(&solver->state, "score_pending", solver->score_pending);
+    for (size_t i = 0; i < solver->row_size; i++) {
+        solver->row[i] = family->metrics[i].flags & PLG_METRIC_UNIT ? 0 : NAN;
+        PLG_STATE_ADD(&solver->state, family->metrics[i].name, solver->row[i]);
+    }
+    PLG_TRY(family->start(solver, config, error));
+    return plg_arena_check(&solver->arena, "these settings", error);
+}
+
+enum plg_status plg_solver_alloc(struct plg_task *task, const struct plg_algorithm *algorithm,
+                                 const struct plg_config *config, size_t workers,
+                                 struct plg_solver **solver, struct plg_error *error)
+{
+    struct plg_solver *made = calloc(1, algorithm->family->solver_size);
+    if (!made)
+        return PLG_NO_MEMORY(error);
+    made->algorithm = algorithm;
+    made->task = plg_task_retain(task);
+    made->workers = workers;
+    const enum plg_status status = start(made, config, error);
+    if (status == PLG_OK)
+        *solver = made;
+    else
+        plg_solver_free(made);
+    return status;
+}
+
+enum plg_status plg_solver_iterate(struct plg_solver *solver, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    if (solver->update == UINT32_MAX)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "a run can make at most %u updates", UINT32_MAX);
+    PLG_TRY(plg_work_check(work, error));
+    solver->event = NULL;
+    PLG_TRY(solver->algorithm->family->iterate(solver, work, error));
+    solver->update++;
+    return PLG_OK;
+}
+
+void plg_solver_free(struct plg_solver *solver)
+{
+    if (!solver)
+        return;
+    if (solver->algorithm->family->stop)
+        solver->algorithm->family->stop(solver);
+    plg_text_free(&solver->caveats);
+    plg_arena_free(&solver->arena);
+    plg_task_release(solver->task);
+    free(solver);
+}
+
+const struct plg_metric *plg_metric_find(const struct plg_metric *table,
+                                         const struct plg_solver *solver, const char *name)
+{
+    for (const struct plg_metric *row = table; row->name; row++) {
+        const bool named =
+            plg_name_equals(row->name, name) || (row->alias && plg_name_equals(row->alias, name));
+        if (named && (!row->applies || row->applies(solver)))
+            return row;
+    }
+    return NULL;
+}

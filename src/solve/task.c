@@ -1,0 +1,73 @@
+#include "solve/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static enum plg_status fill(struct plg_task *task, const struct plg_task_request *request,
+                            const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_task_type *type = task->type;
+    if (request->path && type->file == PLG_FILE_NEVER)
+        return PLG_FAIL(error, PLG_INVALID, "%s takes no file", type->name);
+    if (!request->path && type->file == PLG_FILE_REQUIRED)
+        return PLG_FAIL(error, PLG_INVALID, "%s needs a file: env %s FILE", type->name, type->name);
+    for (const struct plg_file *file = request->known ? request->known->first : NULL; file;
+         file = file->next)
+        PLG_TRY(plg_files_put(&task->files, file->path, file->text, file->size, error));
+
+    for (const struct plg_setting *row = type->options; row && row->name; row++) {
+        const char *value = request->options ? plg_config_get(request->options, row->name) : NULL;
+        PLG_TRY(plg_setting_store(row, value ? value : row->initial, &task->options, error));
+    }
+    task->path = request->path ? plg_arena_string(&task->arena, request->path) : NULL;
+    void *options = plg_arena_alloc(&task->arena, 1, type->options_size);
+    PLG_TRY(plg_arena_check(&task->arena, type->name, error));
+    PLG_TRY(plg_settings_read(type->options, &task->options, &task->arena, options, error));
+    PLG_TRY(type->open(task, options, work, error));
+    return plg_arena_check(&task->arena, type->name, error);
+}
+
+enum plg_status plg_task_open(const struct plg_task_request *request, const struct plg_work *work,
+                              struct plg_task **task, struct plg_error *error)
+{
+    struct plg_task *made = calloc(1, sizeof *made);
+    if (!made)
+        return PLG_NO_MEMORY(error);
+    made->type = request->type;
+    made->seed = request->seed;
+    atomic_init(&made->references, 1);
+    const enum plg_status status = fill(made, request, work, error);
+    if (status == PLG_OK)
+        *task = made;
+    else
+        plg_task_release(made);
+    return status;
+}
+
+struct plg_task *plg_task_retain(struct plg_task *task)
+{
+    atomic_fetch_add(&task->references, 1);
+    return task;
+}
+
+void plg_task_release(struct plg_task *task)
+{
+    if (!task || atomic_fetch_sub(&task->references, 1) > 1)
+        return;
+    if (task->model && task->type->close)
+        task->type->close(task);
+    plg_text_free(&task->note);
+    plg_config_free(&task->defaults);
+    plg_config_free(&task->options);
+    plg_files_free(&task->files);
+    plg_arena_free(&task->arena);
+    free(task);
+}
+
+const char *plg_task_tuned(const struct plg_task *task, const char *algorithm)
+{
+    for (const char *const *pair = task->type->tuned; pair && *pair; pair += 2)
+        if (strcmp(pair[0], algorithm) == 0)
+            return pair[1];
+    return NULL;
+}

@@ -1,0 +1,67 @@
+#include <criterion/criterion.h>
+
+#include "base/pool.h"
+
+static struct plg_pool *pool_of(size_t threads)
+{
+    struct plg_pool *pool;
+    struct plg_error error;
+    cr_assert_eq(plg_pool_alloc(threads, NULL, &pool, &error), PLG_OK);
+    return pool;
+}
+
+struct tally {
+    int calls[100];
+    atomic_int in_use[3], clashes;
+};
+
+static void count_call(void *context, size_t index, size_t worker)
+{
+    struct tally *tally = context;
+    atomic_fetch_add(&tally->clashes, atomic_fetch_add(&tally->in_use[worker], 1));
+    tally->calls[index]++;
+    atomic_fetch_sub(&tally->in_use[worker], 1);
+}
+
+Test(pool, a_loop_calls_each_index_once_and_never_shares_a_worker)
+{
+    const struct plg_work work = {.pool = pool_of(7)};
+    struct tally tally = {0};
+    for (int round = 0; round < 200; round++)
+        plg_parallel(&work, 100, 3, count_call, &tally);
+    for (size_t i = 0; i < 100; i++)
+        cr_expect_eq(tally.calls[i], 200);
+    cr_expect_eq(atomic_load(&tally.clashes), 0);
+    plg_pool_free(work.pool);
+}
+
+static bool until_cancelled(struct plg_job *job, const struct plg_work *work)
+{
+    (void)job;
+    struct plg_error error;
+    return plg_work_check(work, &error) == PLG_CANCELLED;
+}
+
+static bool at_once(struct plg_job *job, const struct plg_work *work)
+{
+    (void)job, (void)work;
+    return true;
+}
+
+Test(pool, an_urgent_job_gets_past_an_endless_one_on_one_thread, .timeout = 30)
+{
+    struct plg_pool *pool = pool_of(1);
+    struct plg_job endless = {.slice = until_cancelled, .priority = PLG_PRIORITY_TRAINING};
+    struct plg_job asleep = {.slice = at_once, .not_before = plg_clock() + 1e6};
+    struct plg_job urgent = {.slice = at_once, .priority = PLG_PRIORITY_COMMAND};
+    plg_job_submit(pool, &endless);
+    plg_job_submit(pool, &asleep);
+    plg_job_submit(pool, &urgent);
+    plg_job_wait(pool, &urgent);
+    cr_expect(plg_job_busy(&endless) && plg_job_busy(&asleep));
+    plg_job_cancel(pool, &endless);
+    plg_job_cancel(pool, &asleep);
+    plg_job_wait(pool, &endless);
+    plg_job_wait(pool, &asleep);
+    plg_pool_free(pool);
+}
