@@ -1,0 +1,149 @@
+/* Writing a command: one `struct plg_command` beside its code, named in shell/commands.def.
+ *
+ * A command never prints. It fills in a result, which is shown as text or as JSON. If it fails it
+ * must have changed nothing. */
+#ifndef PLG_SHELL_COMMAND_H
+#define PLG_SHELL_COMMAND_H
+
+#include <jansson.h>
+
+#include "lab/train.h"
+#include "shell/shell.h"
+
+struct plg_call;
+struct plg_completer;
+
+/* A stage runs on the shell's thread, and must be quick. */
+typedef enum plg_status plg_stage(struct plg_call *call, struct plg_error *error);
+/* Labour runs on the pool. It may use the call's words, arena, data and result, and read
+ * call->run through the functions that allow it, but not the lab, nor run->plan or run->solver. */
+typedef enum plg_status plg_labour(struct plg_call *call, const struct plg_work *work,
+                                   struct plg_error *error);
+
+enum plg_command_flag {
+    PLG_COMMAND_LOOKS = 1 << 0,     /* may go ahead during a long command */
+    PLG_COMMAND_LONG = 1 << 1,      /* lets those go ahead */
+    PLG_COMMAND_GIVES_WAY = 1 << 2, /* and is stopped by any other that is typed */
+    PLG_COMMAND_URGENT = 1 << 3,    /* goes ahead of everything */
+    PLG_COMMAND_RAW = 1 << 4        /* its one word is the rest of the command, quotes and all */
+};
+
+enum plg_topic {
+    PLG_TOPIC_CHOOSE,
+    PLG_TOPIC_RUN,
+    PLG_TOPIC_LOOK,
+    PLG_TOPIC_KEEP,
+    PLG_TOPIC_SCRIPT
+};
+
+enum { PLG_ANY_WORDS = 1000 };
+
+struct plg_command {
+    const char *name;
+    const char *alias;   /* may be NULL */
+    const char *usage;   /* of its words, such as "[AMOUNT]"; may be NULL */
+    const char *summary; /* one short line */
+    const char *help;    /* paragraphs, not wrapped; may be NULL */
+    const char *example; /* a test runs it in a new workspace, in an empty folder */
+    enum plg_topic topic;
+    unsigned flags;
+    size_t min_words, max_words;
+    size_t data_size; /* of call->data */
+    plg_stage *start;
+    void (*release)(struct plg_call *call);            /* at the end, come what may; may be NULL */
+    void (*complete)(struct plg_completer *completer); /* may be NULL */
+};
+
+struct plg_call {
+    const struct plg_command *command;
+    struct plg_shell *shell;
+    struct plg_lab *lab;
+    const struct plg_front *front;
+    struct plg_run *run; /* the current run when it started, retained */
+    /* After the name. Quotes are gone, and "a = b", "a >= b" and "1, 2" have become one word. */
+    char **words;
+    size_t count;
+    struct plg_arena arena; /* freed with the call */
+    void *data;             /* zeroed */
+    /* As text: numbers and strings run on in a line, an array of objects is a table, and an array
+     * of numbers or of such arrays is a matrix. */
+    json_t *result;
+    bool terse;              /* as text, show only what was said, and not the fields */
+    bool stopped;            /* its jobs were cancelled */
+    _Atomic double progress; /* from 0 to 1; starts as NaN */
+};
+
+#define PLG_COMMAND(name) extern const struct plg_command plg_command_##name;
+#include "shell/commands.def"
+#undef PLG_COMMAND
+extern const struct plg_command *const plg_commands[]; /* ends with NULL */
+
+/* Going on later. A stage calls these last, and returns what they return. `then` may be NULL. */
+
+/* `then` is skipped if the labour fails or is cancelled. */
+enum plg_status plg_call_defer(struct plg_call *call, plg_labour *labour, plg_stage *then);
+/* Submits a job of your own; call it again for more. `then` runs once all are over, even if they
+ * were cancelled. */
+enum plg_status plg_call_await(struct plg_call *call, struct plg_job *job, plg_stage *then,
+                               struct plg_error *error);
+
+/* Results */
+
+json_t *plg_json_number(double number); /* null unless finite */
+json_t *plg_json_metric(const struct plg_metric *metric, double value);
+json_t *plg_json_string(const char *text);         /* takes any bytes */
+json_t *plg_json_matrix(struct plg_matrix matrix); /* one row gives a flat array */
+void plg_put_number(json_t *object, const char *key, double number);
+void plg_put_count(json_t *object, const char *key, size_t count);
+void plg_put_string(json_t *object, const char *key, const char *text);
+void plg_put_flag(json_t *object, const char *key, bool flag);
+json_t *plg_put_row(json_t *object); /* a new object at the end of "rows" */
+
+/* Words for people. Lines are wrapped unless they start with a space. Headings and plain text come
+ * before the fields ("text" in JSON); notes and warnings come after them ("notes"). */
+void plg_call_say(struct plg_call *call, enum plg_style style, const char *format, ...)
+    PLG_PRINTF(3, 4);
+
+/* Words. Those that "take" remove what they find from call->words. */
+
+const char *plg_call_take(struct plg_call *call, const char *key); /* of KEY=VALUE, or NULL */
+bool plg_call_take_word(struct plg_call *call, const char *word);
+/* Leaves *count alone if the key is not there. */
+enum plg_status plg_call_take_count(struct plg_call *call, const char *key, size_t min, size_t max,
+                                    size_t *count, struct plg_error *error);
+/* at=UPDATE, or else where call->run stands. */
+enum plg_status plg_call_take_update(struct plg_call *call, uint32_t *update,
+                                     struct plg_error *error);
+enum plg_status plg_count_parse(const char *what, const char *text, size_t min, size_t max,
+                                size_t *count, struct plg_error *error);
+/* Fails with the usage if more than `count` words are left. */
+enum plg_status plg_call_at_most(const struct plg_call *call, size_t count,
+                                 struct plg_error *error);
+/* Reads the words from `first` on as KEY=VALUE or KEY VALUE. */
+enum plg_status plg_call_settings(const struct plg_call *call, size_t first,
+                                  struct plg_config *config, struct plg_error *error);
+/* METRIC>=X and the like, on call->run. */
+enum plg_status plg_call_condition(struct plg_call *call, const char *text,
+                                   struct plg_condition *condition, struct plg_error *error);
+/* A typed file name, with ~/ expanded. One to be read is first sought beside the script. */
+const char *plg_call_path(struct plg_call *call, const char *typed, bool to_read);
+
+/* Completion */
+
+struct plg_completer {
+    const struct plg_lab *lab;
+    size_t position;   /* of the word among the command's, from 0 */
+    const char *word;  /* what has been typed of it */
+    const char *first; /* the command's first word, if position > 0 */
+    struct plg_completions *completions;
+};
+
+/* Offers a word, which is kept if it starts with what was typed. */
+void plg_offer(struct plg_completer *completer, const char *format, ...) PLG_PRINTF(2, 3);
+void plg_offer_settings(struct plg_completer *completer); /* KEY=, and then its values */
+void plg_offer_metrics(struct plg_completer *completer);
+void plg_offer_algorithms(struct plg_completer *completer);
+void plg_offer_runs(struct plg_completer *completer);
+void plg_offer_files(struct plg_completer *completer);
+
+#endif
