@@ -9,3 +9,4 @@ libpolgrad_a_SOURCES += \
 	src/base/setting.c src/base/setting.h \
 	src/base/text.c src/base/text.h \
 	src/base/vector.h
+lane_sources += src/base/lanes.h src/base/noise.c src/base/noise.h

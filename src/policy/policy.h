@@ -70,7 +70,7 @@ struct plg_policy_kernels {
     /* Σ weight_i H(π(·|s_i)) */
     double (*entropy)(const struct plg_frozen *frozen, const struct plg_samples *samples,
                       const float *weights, void *scratch);
-    /* The standard deviation of a Gaussian's first action; NULL for other policies. */
+    /* The standard deviation of a Gaussian's first action; otherwise NaN, or may be NULL. */
     double (*sigma)(const struct plg_frozen *frozen);
 };
 

@@ -28,6 +28,7 @@ struct plg_task_type {
     /* Pairs of an algorithm's name and its tuned settings here, ending with NULL; may be NULL. */
     const char *const *tuned;
 
+    const void *constant; /* for `open`, where several types share it */
     /* Sets task->model, allocating from task->arena and reading through task->files. */
     enum plg_status (*open)(struct plg_task *task, const void *options, const struct plg_work *work,
                             struct plg_error *error);

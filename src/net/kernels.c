@@ -1,0 +1,210 @@
+/* The network on vector lanes, one sample in each. A tile is stored as [vector][unit], so that
+ * every product is a scalar weight times a vector, whatever the widths. */
+#include "base/lanes.h"
+#include "net/net.h"
+
+enum { BLOCK = 8 }; /* independent sums, enough to hide the latency of a multiply-add */
+
+enum finish { FINISH_PLAIN, FINISH_TANH, FINISH_SLOPE };
+
+/* out[j] = finish(bias[j] + Σ_i weights[i * in_step + j * out_step] * in[i]) */
+struct product {
+    const float *weights, *bias;
+    size_t in_step, out_step, inputs, outputs;
+    const vf *in;
+    const vf *activations; /* for FINISH_SLOPE: the tanh values whose slopes multiply `out` */
+    vf *out;
+};
+
+LANES_INLINE void put(const struct product *p, enum finish finish, size_t j, vf sum)
+{
+    if (finish == FINISH_TANH)
+        sum = vf_tanh(sum);
+    if (finish == FINISH_SLOPE)
+        sum *= 1 - p->activations[j] * p->activations[j];
+    p->out[j] = sum;
+}
+
+LANES_INLINE vf single_output(const struct product *p, size_t j)
+{
+    const float *weights = p->weights + j * p->out_step;
+    vf sums[4] = {vf_all(p->bias ? p->bias[j] : 0)};
+    size_t i = 0;
+    for (; i + 4 <= p->inputs; i += 4)
+        for (size_t k = 0; k < 4; k++)
+            sums[k] += weights[(i + k) * p->in_step] * p->in[i + k];
+    for (; i < p->inputs; i++)
+        sums[0] += weights[i * p->in_step] * p->in[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+LANES_INLINE void multiply(const struct product *p, enum finish finish)
+{
+    size_t j = 0;
+    for (; j + BLOCK <= p->outputs; j += BLOCK) {
+        vf sums[BLOCK];
+#pragma GCC unroll 8
+        for (size_t k = 0; k < BLOCK; k++)
+            sums[k] = vf_all(p->bias ? p->bias[j + k] : 0);
+        const float *weights = p->weights + j * p->out_step;
+        for (size_t i = 0; i < p->inputs; i++, weights += p->in_step)
+#pragma GCC unroll 8
+            for (size_t k = 0; k < BLOCK; k++)
+                sums[k] += weights[k * p->out_step] * p->in[i];
+#pragma GCC unroll 8
+        for (size_t k = 0; k < BLOCK; k++)
+            put(p, finish, j + k, sums[k]);
+    }
+    for (; j < p->outputs; j++)
+        put(p, finish, j, single_output(p, j));
+}
+
+LANES_INLINE void forward_layer(const struct plg_net *net, size_t l, const float *weights,
+                                vf *units, enum finish finish)
+{
+    const size_t inputs = net->width[l], outputs = net->width[l + 1];
+    weights += net->first_parameter[l];
+    units[net->first_unit[l] + inputs] = vf_all(1);
+    multiply(&(struct product){.weights = weights,
+                               .bias = weights + inputs * outputs,
+                               .in_step = outputs,
+                               .out_step = 1,
+                               .inputs = inputs,
+                               .outputs = outputs,
+                               .in = units + net->first_unit[l],
+                               .out = units + net->first_unit[l + 1]},
+             finish);
+}
+
+static void forward(const struct plg_net *net, const float *weights, const float *input,
+                    size_t stride, size_t count, struct plg_net_scratch *scratch)
+{
+    const size_t last = net->layers;
+    vf *units = (vf *)scratch->activations;
+    scratch->count = count;
+    for (size_t i = 0; i < count; i += LANES, units += net->units) {
+        for (size_t k = 0; k < net->width[0]; k++)
+            units[k] = (vf_load(input + k * stride + i) - (net->centre ? net->centre[k] : 0)) *
+                       (net->scale ? net->scale[k] : 1);
+        for (size_t l = 0; l + 1 < last; l++)
+            forward_layer(net, l, weights, units, FINISH_TANH);
+        forward_layer(net, last - 1, weights, units, FINISH_PLAIN);
+        for (size_t k = 0; k < net->width[last]; k++)
+            vf_store(scratch->output + k * PLG_TILE + i, units[net->first_unit[last] + k]);
+    }
+}
+
+static void backward(const struct plg_net *net, const float *weights,
+                     struct plg_net_scratch *scratch)
+{
+    const size_t last = net->layers;
+    const vf *units = (const vf *)scratch->activations;
+    vf *deltas = (vf *)scratch->deltas;
+    for (size_t i = 0; i < scratch->count; i += LANES, units += net->units, deltas += net->units) {
+        for (size_t k = 0; k < net->width[last]; k++)
+            deltas[net->first_unit[last] + k] = vf_load(scratch->cotangent + k * PLG_TILE + i);
+        for (size_t l = last - 1; l > 0; l--)
+            multiply(&(struct product){.weights = weights + net->first_parameter[l],
+                                       .in_step = 1,
+                                       .out_step = net->width[l + 1],
+                                       .inputs = net->width[l + 1],
+                                       .outputs = net->width[l],
+                                       .in = deltas + net->first_unit[l + 1],
+                                       .activations = units + net->first_unit[l],
+                                       .out = deltas + net->first_unit[l]},
+                     FINISH_SLOPE);
+    }
+}
+
+/* One layer's share of a tile. Sums stay in lanes until `drain`. */
+struct outer {
+    const vf *in, *delta;
+    vf *sums;
+    size_t outputs, units, vectors;
+};
+
+enum { PATCH_ROWS = LANES == 16 ? 4 : 2, PATCH_COLUMNS = 4 }; /* what fits in the registers */
+
+LANES_INLINE void add_patch(const struct outer *o, size_t i, size_t rows, size_t j, size_t columns)
+{
+    vf patch[PATCH_ROWS][PATCH_COLUMNS] = {0};
+    const vf *in = o->in + i, *delta = o->delta + j;
+    for (size_t v = 0; v < o->vectors; v++, in += o->units, delta += o->units)
+#pragma GCC unroll 4
+        for (size_t r = 0; r < rows; r++)
+#pragma GCC unroll 4
+            for (size_t c = 0; c < columns; c++)
+                patch[r][c] += in[r] * delta[c];
+#pragma GCC unroll 4
+    for (size_t r = 0; r < rows; r++)
+#pragma GCC unroll 4
+        for (size_t c = 0; c < columns; c++)
+            o->sums[(i + r) * o->outputs + j + c] += patch[r][c];
+}
+
+LANES_INLINE void add_strip(const struct outer *o, size_t i, size_t rows)
+{
+    size_t j = 0;
+    for (; j + PATCH_COLUMNS <= o->outputs; j += PATCH_COLUMNS)
+        add_patch(o, i, rows, j, PATCH_COLUMNS);
+    for (; j < o->outputs; j++)
+        add_patch(o, i, rows, j, 1);
+}
+
+static void accumulate(const struct plg_net *net, struct plg_net_scratch *scratch)
+{
+    for (size_t l = 0; l < net->layers; l++) {
+        const struct outer outer = {.in = (const vf *)scratch->activations + net->first_unit[l],
+                                    .delta = (const vf *)scratch->deltas + net->first_unit[l + 1],
+                                    .sums = (vf *)scratch->sums + net->first_parameter[l],
+                                    .outputs = net->width[l + 1],
+                                    .units = net->units,
+                                    .vectors = (scratch->count + LANES - 1) / LANES};
+        const size_t inputs = net->width[l] + 1;
+        size_t i = 0;
+        for (; i + PATCH_ROWS <= inputs; i += PATCH_ROWS)
+            add_strip(&outer, i, PATCH_ROWS);
+        for (; i < inputs; i++)
+            add_strip(&outer, i, 1);
+    }
+}
+
+static void drain(const struct plg_net *net, struct plg_net_scratch *scratch, double *gradient)
+{
+    vf *sums = (vf *)scratch->sums;
+    for (size_t i = 0; i < net->parameters; i++) {
+        gradient[i] += vf_sum(sums[i]);
+        sums[i] = vf_all(0);
+    }
+}
+
+/* The outer product of one lane of `in` and of `delta`; `line` has room for `outputs` floats. */
+static void lane_product(const float *in, size_t inputs, const float *delta, size_t outputs,
+                         float *line, float *out)
+{
+    const size_t whole = outputs / LANES * LANES;
+    for (size_t j = 0; j < whole; j++)
+        line[j] = delta[j * LANES];
+    for (size_t j = whole; j < outputs; j++)
+        for (size_t i = 0; i < inputs; i++)
+            out[i * outputs + j] = in[i * LANES] * delta[j * LANES];
+    for (size_t i = 0; whole && i < inputs; i++)
+        for (size_t j = 0; j < whole; j += LANES)
+            vf_store(out + i * outputs + j, in[i * LANES] * vf_load(line + j));
+}
+
+static void rows(const struct plg_net *net, const struct plg_net_scratch *scratch, float *out,
+                 size_t row_stride)
+{
+    float *line = scratch->deltas + net->units * PLG_TILE;
+    for (size_t s = 0; s < scratch->count; s++, out += row_stride) {
+        const size_t lane = s / LANES * LANES * net->units + s % LANES;
+        for (size_t l = 0; l < net->layers; l++)
+            lane_product(scratch->activations + lane + net->first_unit[l] * LANES,
+                         net->width[l] + 1, scratch->deltas + lane + net->first_unit[l + 1] * LANES,
+                         net->width[l + 1], line, out + net->first_parameter[l]);
+    }
+}
+
+const struct plg_net_kernels PLG_ISA_NAME(plg_net_kernels) = {forward, backward, accumulate, rows,
+                                                              drain};

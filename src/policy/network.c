@@ -1,0 +1,256 @@
+#include "policy/network.h"
+
+#include "base/vector.h"
+#include "policy/head.h"
+
+struct network {
+    struct plg_net net;
+    const struct plg_head *head;
+    size_t outputs, learned_sigmas;
+    double log_sigma, hidden_gain, output_gain;
+};
+
+struct weights {
+    float *net;
+    struct plg_spread *spread;
+};
+
+struct scratch {
+    struct plg_net_scratch net;
+    float *spare, *other_output;
+    float per_sample[PLG_TILE];
+};
+
+static const struct network *network_of(const struct plg_frozen *frozen)
+{
+    return frozen->policy->data;
+}
+
+static void *alloc_frozen(const struct plg_policy *policy, struct plg_arena *arena)
+{
+    const struct network *network = policy->data;
+    struct weights *weights = PLG_NEW(arena, struct weights, 1);
+    if (weights)
+        *weights = (struct weights){PLG_NEW(arena, float, network->net.parameters),
+                                    PLG_NEW(arena, struct plg_spread, network->outputs)};
+    return weights;
+}
+
+static void *alloc_scratch(const struct plg_policy *policy, struct plg_arena *arena)
+{
+    const struct network *network = policy->data;
+    const size_t size = network->outputs * PLG_TILE;
+    struct scratch *scratch = PLG_NEW(arena, struct scratch, 1);
+    if (scratch)
+        *scratch = (struct scratch){.net = plg_net_scratch(&network->net, arena),
+                                    .spare = PLG_NEW(arena, float, size),
+                                    .other_output = PLG_NEW(arena, float, size)};
+    return scratch;
+}
+
+static void initialise(const struct plg_policy *policy, struct plg_stream *stream, double *theta)
+{
+    const struct network *network = policy->data;
+    plg_zero(policy->dim, theta);
+    if (stream)
+        plg_net_initialise(&network->net, network->hidden_gain, network->output_gain, stream,
+                           theta);
+    for (size_t i = network->net.parameters; i < policy->dim; i++)
+        theta[i] = network->log_sigma;
+}
+
+static void project(const struct plg_policy *policy, double *theta, void *scratch)
+{
+    (void)scratch;
+    const struct network *network = policy->data;
+    for (size_t i = network->net.parameters; i < policy->dim; i++)
+        if (theta[i] < log(PLG_SIGMA_FLOOR))
+            theta[i] = log(PLG_SIGMA_FLOOR);
+}
+
+static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch)
+{
+    (void)scratch;
+    const struct network *network = network_of(frozen);
+    const struct weights *weights = frozen->data;
+    plg_net_load(&network->net, theta, weights->net);
+    for (size_t k = 0; k < network->outputs; k++) {
+        const float log_sigma = (float)(network->learned_sigmas ? theta[network->net.parameters + k]
+                                                                : network->log_sigma);
+        weights->spread[k] = (struct plg_spread){expf(log_sigma), expf(-log_sigma), log_sigma};
+    }
+}
+
+/* Runs the network on the tile of samples that begins at `first`. */
+static struct plg_tile evaluate(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                                size_t first, struct scratch *scratch)
+{
+    const struct network *network = network_of(frozen);
+    const struct weights *weights = frozen->data;
+    const size_t count = plg_min(PLG_TILE, samples->count - first);
+    network->net.kernels->forward(&network->net, weights->net, samples->observation + first,
+                                  samples->stride, count, &scratch->net);
+    return (struct plg_tile){count,           network->outputs,        scratch->net.output,
+                             weights->spread, samples->action + first, samples->stride,
+                             scratch->spare};
+}
+
+static void act(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                const union plg_noise *noise, void *scratch)
+{
+    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        network_of(frozen)->head->act(&tile, noise + first);
+    }
+}
+
+static void log_probability(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                            float *out, void *scratch)
+{
+    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        network_of(frozen)->head->log_probability(&tile, out + first);
+    }
+}
+
+/* Takes c (1 if NULL) times the tile's rows back through the network. */
+static void pull_back(const struct plg_frozen *frozen, const struct plg_tile *tile,
+                      const struct plg_row_request *request, const float *c,
+                      struct scratch *scratch)
+{
+    const struct network *network = network_of(frozen);
+    const struct weights *weights = frozen->data;
+    for (size_t i = 0; i < tile->count; i += LANES)
+        vf_store(scratch->per_sample + i,
+                 vf_first(c ? vf_load(c + i) : vf_all(1), tile->count - i));
+    network->head->cotangent(tile, request, scratch->per_sample, scratch->net.cotangent);
+    network->net.kernels->backward(&network->net, weights->net, &scratch->net);
+}
+
+static double tile_sum(const float *values, const float *weights, size_t count)
+{
+    vf sum = {0};
+    for (size_t i = 0; i < count; i += LANES)
+        sum +=
+            vf_first(vf_load(values + i) * (weights ? vf_load(weights + i) : vf_all(1)), count - i);
+    return vf_sum(sum);
+}
+
+static void score_sum(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                      const float *c, double *gradient, void *memory)
+{
+    const struct network *network = network_of(frozen);
+    const struct plg_net *net = &network->net;
+    const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
+    struct scratch *scratch = memory;
+    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        pull_back(frozen, &tile, &scores, c + first, scratch);
+        net->kernels->accumulate(net, &scratch->net);
+        for (size_t k = 0; k < network->learned_sigmas; k++)
+            gradient[net->parameters + k] += tile_sum(tile.spare + k * PLG_TILE, NULL, tile.count);
+    }
+    net->kernels->drain(net, &scratch->net, gradient);
+}
+
+static void rows(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                 const struct plg_row_request *request, void *memory)
+{
+    const struct network *network = network_of(frozen);
+    const struct plg_net *net = &network->net;
+    struct scratch *scratch = memory;
+    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        const struct plg_row_request part = {
+            .kind = request->kind, .signs = request->signs ? request->signs + first : NULL};
+        float *out = request->rows + first * request->stride;
+        pull_back(frozen, &tile, &part, NULL, scratch);
+        net->kernels->rows(net, &scratch->net, out, request->stride);
+        for (size_t k = 0; k < network->learned_sigmas; k++)
+            for (size_t i = 0; i < tile.count; i++)
+                out[i * request->stride + net->parameters + k] = tile.spare[k * PLG_TILE + i];
+    }
+}
+
+static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
+                 const struct plg_samples *samples, const float *weights, void *memory)
+{
+    struct scratch *scratch = memory;
+    double sum = 0;
+    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+        struct plg_tile before = evaluate(from, samples, first, scratch);
+        before.output =
+            memcpy(scratch->other_output, before.output, before.outputs * PLG_TILE * sizeof(float));
+        const struct plg_tile after = evaluate(to, samples, first, scratch);
+        network_of(from)->head->kl(&before, &after, scratch->per_sample);
+        sum += tile_sum(scratch->per_sample, weights + first, after.count);
+    }
+    return sum;
+}
+
+static double entropy(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                      const float *weights, void *memory)
+{
+    struct scratch *scratch = memory;
+    double sum = 0;
+    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        network_of(frozen)->head->entropy(&tile, scratch->per_sample);
+        sum += tile_sum(scratch->per_sample, weights + first, tile.count);
+    }
+    return sum;
+}
+
+static double sigma(const struct plg_frozen *frozen)
+{
+    const struct weights *weights = frozen->data;
+    return frozen->policy->env->actions ? NAN : weights->spread[0].sigma;
+}
+
+static const struct plg_policy_kernels kernels = {
+    .alloc_frozen = alloc_frozen,
+    .alloc_scratch = alloc_scratch,
+    .initialise = initialise,
+    .project = project,
+    .freeze = freeze,
+    .act = act,
+    .log_probability = log_probability,
+    .score_sum = score_sum,
+    .rows = rows,
+    .kl = kl,
+    .entropy = entropy,
+    .sigma = sigma,
+};
+
+enum plg_status PLG_ISA_NAME(plg_network_policy)(const struct plg_env *env,
+                                                 const struct plg_policy_spec *spec,
+                                                 struct plg_arena *arena, struct plg_policy *policy,
+                                                 struct plg_error *error)
+{
+    struct network *network = PLG_NEW(arena, struct network, 1);
+    PLG_TRY(plg_arena_check(arena, "the policy", error));
+    const bool gaussian = env->actions == 0;
+    const size_t outputs = gaussian ? env->action_size : env->actions;
+    *network = (struct network){
+        .net = plg_net_shape(env->observation_size, spec->hidden, spec->hidden_count, outputs),
+        .head = gaussian ? &PLG_ISA_NAME(plg_gaussian_head) : &PLG_ISA_NAME(plg_softmax_head),
+        .outputs = outputs,
+        .learned_sigmas = gaussian && spec->learn_sigma ? outputs : 0,
+        .log_sigma = log(spec->sigma),
+        .hidden_gain = spec->hidden_gain,
+        .output_gain = spec->output_gain,
+    };
+    if (spec->scale_observations) {
+        network->net.centre = env->observation_centre;
+        network->net.scale = env->observation_scale;
+    }
+    const size_t dim = network->net.parameters + network->learned_sigmas;
+    *policy = (struct plg_policy){.kernels = &kernels,
+                                  .env = env,
+                                  .dim = dim,
+                                  .row_width = dim,
+                                  .noise_kind = gaussian ? PLG_NOISE_NORMAL : PLG_NOISE_UNIFORM,
+                                  .noise_size = env->action_size,
+                                  .data = network};
+    return PLG_OK;
+}
