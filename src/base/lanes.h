@@ -27,10 +27,9 @@ enum { LANES = 4 };
 enum { LANES = 4 };
 #endif
 
-typedef float vf __attribute__((vector_size(4 * LANES), may_alias));
-typedef int32_t vi
-    __attribute__((vector_size(4 * LANES), may_alias)); /* comparisons give 0 or -1 */
-typedef uint32_t vu __attribute__((vector_size(4 * LANES), may_alias));
+typedef float vf __attribute__((vector_size(4 * LANES)));
+typedef int32_t vi __attribute__((vector_size(4 * LANES))); /* comparisons give 0 or -1 */
+typedef uint32_t vu __attribute__((vector_size(4 * LANES)));
 
 #define LANES_INLINE static inline __attribute__((always_inline))
 
