@@ -1,0 +1,58 @@
+/* Baselines. None of these lets a trajectory shape its own baseline, so none adds bias. */
+#ifndef PLG_ROLLOUT_BASELINE_H
+#define PLG_ROLLOUT_BASELINE_H
+
+#include "rollout/visits.h"
+#include "solve/state.h"
+
+struct plg_baseline {
+    const struct plg_baseline_type *type;
+    const struct plg_env *env;
+    size_t horizon;
+    double gamma;
+    double memory;   /* in trajectories: older ones count for less by e^(-age/memory) */
+    double constant; /* for plg_baseline_constant */
+    void *data;      /* the type's own */
+};
+
+/* All but `predict` may be NULL. */
+struct plg_baseline_type {
+    /* Sets `data`, and registers what lasts. */
+    void (*start)(struct plg_baseline *baseline, struct plg_state *state, struct plg_arena *arena);
+    void *(*alloc_scratch)(const struct plg_baseline *baseline, struct plg_arena *arena);
+    /* Fills in weights->value, given weights->to_go. Called on several threads at once. */
+    void (*predict)(const struct plg_baseline *baseline, const struct plg_block *block,
+                    struct plg_weights *weights);
+    /* Takes in the visits of a batch, once the batch has been used. */
+    void (*learn)(struct plg_baseline *baseline, const struct plg_visits *visits,
+                  size_t trajectories, struct plg_key key);
+};
+
+/* A number; 0 is no baseline. */
+extern const struct plg_baseline_type plg_baseline_constant;
+/* The mean return to go of the block's other trajectories at the same time step. */
+extern const struct plg_baseline_type plg_baseline_mean;
+/* A ridge regression on quadratic features, or a table of states, fitted on earlier batches. */
+const struct plg_baseline_type *plg_baseline_linear(const struct plg_env *env);
+
+PLG_ISA_DECLARE(const struct plg_baseline_type, plg_baseline_quadratic);
+
+static inline void plg_baseline_start(struct plg_baseline *baseline, struct plg_state *state,
+                                      struct plg_arena *arena)
+{
+    if (baseline->type->start)
+        baseline->type->start(baseline, state, arena);
+}
+
+static inline void plg_baseline_learn(struct plg_baseline *baseline,
+                                      const struct plg_visits *visits, size_t trajectories,
+                                      struct plg_key key)
+{
+    if (baseline->type->learn)
+        baseline->type->learn(baseline, visits, trajectories, key);
+}
+
+/* What a fit keeps of the past when so many new trajectories come. */
+double plg_baseline_retention(const struct plg_baseline *baseline, size_t trajectories);
+
+#endif

@@ -1,0 +1,242 @@
+#include "rollout/batch.h"
+
+#include "base/vector.h"
+
+/* Normalising needs the batch's mean advantage, which no block knows, so each estimate comes with
+ * the same sum for an advantage of 1, and the mean is taken out at the end. */
+enum sum { SUM_G, SUM_G_OF_ONES, SUM_GW, SUM_GW_OF_ONES, SUM_COUNT };
+
+/* What one block leaves. The last slot holds the batch's totals. */
+struct plg_slot {
+    double *sums[SUM_COUNT], *returns;
+    struct plg_visits visits;
+    struct plg_tally tally;
+    struct plg_error error;
+};
+
+enum { SLOTS_PER_WORKER = 8 };
+
+double plg_window_mean(const struct plg_window *window)
+{
+    const size_t count = plg_min(window->seen, PLG_WINDOW);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += window->returns[i];
+    return count ? sum / (double)count : NAN;
+}
+
+struct plg_sampler plg_sampler_alloc(const struct plg_sampler_spec *spec, struct plg_arena *arena)
+{
+    const struct plg_policy *policy = spec->policy;
+    const size_t block_size = plg_min(plg_block_size(policy, spec->horizon), spec->trajectories);
+    const size_t blocks = (spec->trajectories + block_size - 1) / block_size;
+    struct plg_sampler sampler = {.policy = policy,
+                                  .horizon = spec->horizon,
+                                  .block_size = block_size,
+                                  .worker_count = plg_min(spec->workers, blocks)};
+    sampler.slot_count =
+        sampler.worker_count > 1 ? plg_min(SLOTS_PER_WORKER * sampler.worker_count, blocks) : 1;
+    sampler.workers = PLG_NEW(arena, struct plg_sampler_worker, sampler.worker_count);
+    sampler.slots = PLG_NEW(arena, struct plg_slot, sampler.slot_count + 1);
+    for (size_t i = 0; i < sampler.worker_count && !arena->failed; i++) {
+        struct plg_sampler_worker *worker = &sampler.workers[i];
+        worker->block = plg_block_alloc(policy, spec->horizon, block_size, arena);
+        if (worker->block && spec->baseline)
+            worker->weights = plg_weights_alloc(worker->block, spec->baseline, arena);
+    }
+    const size_t visits = plg_min(spec->visits, block_size * spec->horizon);
+    for (size_t i = 0; i <= sampler.slot_count && !arena->failed; i++) {
+        struct plg_slot *slot = &sampler.slots[i];
+        for (size_t k = 0; spec->baseline && k < SUM_COUNT; k++)
+            slot->sums[k] = PLG_NEW(arena, double, policy->dim);
+        slot->returns = PLG_NEW(arena, double, block_size);
+        slot->visits = plg_visits_alloc(policy->env, visits, arena);
+    }
+    return sampler;
+}
+
+static bool is_wanted(const struct plg_batch_request *request, enum sum sum)
+{
+    const bool weighted = sum == SUM_GW || sum == SUM_GW_OF_ONES;
+    const bool of_ones = sum == SUM_G_OF_ONES || sum == SUM_GW_OF_ONES;
+    return (weighted ? request->weighted_gradient : request->gradient) &&
+           (!of_ones || request->normalize);
+}
+
+/* A run of trajectories, split evenly into blocks. */
+struct round {
+    struct plg_sampler *sampler;
+    const struct plg_batch_request *request;
+    const struct plg_work *work;
+    size_t first, count, blocks, visits;
+    size_t wave; /* the block that is in the first slot */
+};
+
+static void sum_scores(const struct plg_batch_request *request, struct plg_sampler_worker *worker,
+                       enum sum sum, struct plg_slot *slot)
+{
+    if (!is_wanted(request, sum))
+        return;
+    const struct plg_block *block = worker->block;
+    struct plg_weights *weights = &worker->weights;
+    if (sum == SUM_G_OF_ONES || sum == SUM_GW_OF_ONES)
+        plg_discount(request->estimator, block, sum == SUM_GW_OF_ONES ? weights->importance : NULL,
+                     weights->c);
+    plg_zero(block->policy->dim, slot->sums[sum]);
+    block->policy->kernels->score_sum(sum < SUM_GW ? request->policy : request->old,
+                                      &block->samples, weights->c, slot->sums[sum], block->scratch);
+}
+
+static void estimate(const struct plg_batch_request *request, struct plg_sampler_worker *worker,
+                     struct plg_slot *slot)
+{
+    const struct plg_block *block = worker->block;
+    struct plg_weights *weights = &worker->weights;
+    struct plg_tally *tally = &slot->tally;
+    for (size_t i = 0; request->normalize && i < block->samples.count; i++) {
+        tally->advantages += weights->advantage[i];
+        tally->squared_advantages += (double)weights->advantage[i] * weights->advantage[i];
+    }
+    sum_scores(request, worker, SUM_G, slot);
+    sum_scores(request, worker, SUM_G_OF_ONES, slot);
+    if (!request->old)
+        return;
+    plg_reweigh(request->estimator, block, request->policy, request->old, weights);
+    sum_scores(request, worker, SUM_GW, slot);
+    sum_scores(request, worker, SUM_GW_OF_ONES, slot);
+    for (size_t j = 0; j < block->trajectories; j++) {
+        const double weight = weights->importance[block->last[j]];
+        tally->importance += weight;
+        tally->squared_importance += weight * weight;
+        tally->largest_importance = fmax(tally->largest_importance, weight);
+    }
+}
+
+static void run_block(void *context, size_t slot_index, size_t worker_index)
+{
+    const struct round *round = context;
+    const struct plg_batch_request *request = round->request;
+    struct plg_sampler_worker *worker = &round->sampler->workers[worker_index];
+    struct plg_slot *slot = &round->sampler->slots[slot_index];
+    struct plg_block *block = worker->block;
+    const size_t index = round->wave + slot_index;
+    const size_t from = round->count * index / round->blocks;
+    const size_t to = round->count * (index + 1) / round->blocks;
+    const struct plg_draw draw = {request->policy, request->key, round->first + from, to - from,
+                                  NULL};
+    slot->error.status = plg_block_roll(block, &draw, round->work, &slot->error);
+    if (slot->error.status != PLG_OK)
+        return;
+
+    plg_copy(draw.count, block->returns, slot->returns);
+    slot->tally = (struct plg_tally){.trajectories = (double)draw.count,
+                                     .steps = (double)block->samples.count};
+    if (!request->estimator)
+        return;
+    plg_weigh(request->estimator, block, request->policy, &worker->weights);
+    if (request->visits) {
+        const size_t quota =
+            round->visits * to / round->count - round->visits * from / round->count;
+        struct plg_stream stream = plg_stream_open(request->key, (uint32_t)draw.first);
+        plg_visits_draw(&slot->visits, quota, request->estimator, block, &worker->weights, &stream);
+    }
+    estimate(request, worker, slot);
+}
+
+static void merge(const struct plg_batch_request *request, size_t dim, const struct plg_slot *slot,
+                  struct plg_slot *total)
+{
+    struct plg_tally *tally = &total->tally;
+    for (size_t j = 0; j < (size_t)slot->tally.trajectories; j++) {
+        tally->returns += slot->returns[j];
+        tally->squared_returns += slot->returns[j] * slot->returns[j];
+        if (request->window)
+            request->window->returns[request->window->seen++ % PLG_WINDOW] = slot->returns[j];
+    }
+    tally->trajectories += slot->tally.trajectories;
+    tally->steps += slot->tally.steps;
+    tally->advantages += slot->tally.advantages;
+    tally->squared_advantages += slot->tally.squared_advantages;
+    tally->importance += slot->tally.importance;
+    tally->squared_importance += slot->tally.squared_importance;
+    tally->largest_importance = fmax(tally->largest_importance, slot->tally.largest_importance);
+    for (enum sum sum = 0; sum < SUM_COUNT; sum++)
+        if (is_wanted(request, sum))
+            plg_axpy(dim, 1, slot->sums[sum], total->sums[sum]);
+    if (request->visits)
+        plg_visits_append(request->visits, &slot->visits);
+}
+
+static enum plg_status run_round(struct round round, struct plg_error *error)
+{
+    struct plg_sampler *sampler = round.sampler;
+    round.blocks = (round.count + sampler->block_size - 1) / sampler->block_size;
+    for (; round.wave < round.blocks; round.wave += sampler->slot_count) {
+        const size_t slots = plg_min(sampler->slot_count, round.blocks - round.wave);
+        plg_parallel(round.work, slots, sampler->worker_count, run_block, &round);
+        for (const struct plg_slot *slot = sampler->slots; slot < sampler->slots + slots; slot++) {
+            if (slot->error.status != PLG_OK) {
+                *error = slot->error;
+                return slot->error.status;
+            }
+            merge(round.request, sampler->policy->dim, slot, &sampler->slots[sampler->slot_count]);
+        }
+    }
+    return PLG_OK;
+}
+
+static void conclude(const struct plg_batch_request *request, size_t dim,
+                     const struct plg_slot *total)
+{
+    const struct plg_tally *tally = &total->tally;
+    double mean = tally->advantages / tally->steps;
+    double deviation = sqrt(tally->squared_advantages / tally->steps - mean * mean);
+    /* Equal advantages, or a single one, cannot be standardised. */
+    const bool standardise = request->normalize && deviation > 1e-6 * fabs(mean);
+    if (!standardise)
+        mean = 0, deviation = 1;
+    double *const means[] = {request->gradient, request->weighted_gradient};
+    for (size_t k = 0; k < 2; k++) {
+        if (!means[k])
+            continue;
+        plg_copy(dim, total->sums[k ? SUM_GW : SUM_G], means[k]);
+        if (standardise)
+            plg_axpy(dim, -mean, total->sums[k ? SUM_GW_OF_ONES : SUM_G_OF_ONES], means[k]);
+        plg_scale(dim, 1 / (deviation * tally->trajectories), means[k]);
+    }
+    struct plg_visits *visits = request->visits;
+    if (!visits)
+        return;
+    plg_visits_close(visits, plg_visit_scale(request->estimator->gamma) / tally->trajectories);
+    for (size_t i = 0; standardise && i < visits->samples.count; i++)
+        visits->advantage[i] = (float)((visits->advantage[i] - mean) / deviation);
+}
+
+enum plg_status plg_sample_batch(struct plg_sampler *sampler,
+                                 const struct plg_batch_request *request,
+                                 const struct plg_work *work, struct plg_tally *tally,
+                                 struct plg_error *error)
+{
+    struct plg_slot *total = &sampler->slots[sampler->slot_count];
+    struct plg_visits *visits = request->visits;
+    total->tally = (struct plg_tally){0};
+    for (enum sum sum = 0; sum < SUM_COUNT; sum++)
+        if (is_wanted(request, sum))
+            plg_zero(sampler->policy->dim, total->sums[sum]);
+    if (visits)
+        plg_visits_clear(visits);
+
+    struct round round = {sampler, request, work, .count = request->trajectories};
+    while (round.count > 0) {
+        round.visits = visits ? visits->capacity - visits->samples.count : 0;
+        PLG_TRY(run_round(round, error));
+        const double missing = fmax((double)request->least_steps - total->tally.steps, 0);
+        round.first += round.count;
+        /* At most doubling: a few short episodes are a poor guide to the length of the rest. */
+        round.count =
+            plg_min((size_t)ceil(missing * (double)round.first / total->tally.steps), round.first);
+    }
+    conclude(request, sampler->policy->dim, total);
+    *tally = total->tally;
+    return PLG_OK;
+}

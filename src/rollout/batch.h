@@ -1,0 +1,79 @@
+/* A batch of trajectories, streamed block by block over the threads. Block sums merge in double
+ * and in order, so that the result does not depend on how many threads there are. */
+#ifndef PLG_ROLLOUT_BATCH_H
+#define PLG_ROLLOUT_BATCH_H
+
+#include "rollout/baseline.h"
+
+enum { PLG_WINDOW = 100 };
+
+/* The latest returns, whose mean is a run's score. */
+struct plg_window {
+    uint64_t seen;
+    double returns[PLG_WINDOW];
+};
+
+double plg_window_mean(const struct plg_window *window); /* NaN while it is empty */
+
+/* Sums over trajectories. */
+struct plg_tally {
+    double trajectories, steps;
+    double returns, squared_returns;
+    double advantages, squared_advantages; /* over steps; kept only when normalising */
+    double importance, squared_importance, largest_importance; /* of the final w_{0:T} */
+};
+
+struct plg_batch_request {
+    const struct plg_frozen *policy;
+    const struct plg_estimator *estimator; /* NULL if only the returns are wanted */
+    const struct plg_frozen *old;          /* where to take g_w; NULL for nowhere */
+    bool normalize;                        /* standardises the advantages over the batch */
+    struct plg_key key;
+    size_t trajectories;
+    size_t least_steps; /* more trajectories are drawn until there are this many steps */
+
+    /* Results; each may be NULL: */
+    double *gradient;          /* the mean of g */
+    double *weighted_gradient; /* the mean of g_w */
+    struct plg_visits *visits; /* filled as far as its capacity and the batch allow */
+    struct plg_window *window;
+};
+
+/* The memory for drawing batches, of any size. */
+struct plg_sampler {
+    const struct plg_policy *policy;
+    size_t horizon, block_size;
+    size_t worker_count, slot_count;
+    struct plg_sampler_worker {
+        struct plg_block *block;
+        struct plg_weights weights;
+    } * workers;
+    struct plg_slot *slots;
+};
+
+struct plg_sampler_spec {
+    const struct plg_policy *policy;
+    const struct plg_baseline *baseline; /* started; NULL if only returns will be wanted */
+    size_t horizon;
+    size_t trajectories; /* in the largest batch that is expected */
+    size_t visits;       /* the largest capacity that will be asked to be filled */
+    size_t workers;
+};
+
+/* Usable only if the arena has not failed. */
+struct plg_sampler plg_sampler_alloc(const struct plg_sampler_spec *spec, struct plg_arena *arena);
+
+enum plg_status plg_sample_batch(struct plg_sampler *sampler,
+                                 const struct plg_batch_request *request,
+                                 const struct plg_work *work, struct plg_tally *tally,
+                                 struct plg_error *error);
+
+/* The importance weights' effective sample size, as a share of the batch. */
+static inline double plg_effective_share(const struct plg_tally *tally)
+{
+    const double share =
+        tally->importance * tally->importance / (tally->squared_importance * tally->trajectories);
+    return share > 0 ? share : 0;
+}
+
+#endif

@@ -1,0 +1,137 @@
+#include "rollout/weights.h"
+
+#include "base/vector.h"
+#include "rollout/baseline.h"
+
+/* Smaller weights change nothing, and would slow the kernels down as they became subnormal. */
+static const double NEGLIGIBLE = 1e-20;
+
+struct plg_weights plg_weights_alloc(const struct plg_block *block,
+                                     const struct plg_baseline *baseline, struct plg_arena *arena)
+{
+    const struct plg_baseline_type *type = baseline->type;
+    return (struct plg_weights){
+        .to_go = plg_block_array(block, arena),
+        .value = plg_block_array(block, arena),
+        .advantage = plg_block_array(block, arena),
+        .importance = plg_block_array(block, arena),
+        .c = plg_block_array(block, arena),
+        .log_probability = plg_block_array(block, arena),
+        .other_log_probability = plg_block_array(block, arena),
+        .shaped_reward = plg_block_array(block, arena),
+        .for_trajectory = PLG_NEW(arena, double, block->most_trajectories),
+        .baseline_scratch = type->alloc_scratch ? type->alloc_scratch(baseline, arena) : NULL,
+    };
+}
+
+/* out_t = Σ_{h ≥ t} factor^(h-t) x_h along each trajectory. x may be out. */
+static void sum_ahead(const struct plg_block *block, const float *x, double factor, float *out)
+{
+    const uint32_t *next = block->next;
+    for (size_t i = block->samples.count; i-- > 0;)
+        out[i] = x[i] + (float)factor * out[next[i]];
+}
+
+static const float *shaped_rewards(const struct plg_estimator *estimator,
+                                   const struct plg_block *block, const float *log_probability,
+                                   float *shaped)
+{
+    if (estimator->entropy == 0)
+        return block->reward;
+    for (size_t i = 0; i < block->samples.count; i++)
+        shaped[i] = block->reward[i] - (float)estimator->entropy * log_probability[i];
+    return shaped;
+}
+
+void plg_discount(const struct plg_estimator *estimator, const struct plg_block *block,
+                  const float *x, float *c)
+{
+    /* REINFORCE has its γᵗ inside the return, and gives every step the same weight. */
+    const double decay = estimator->credit == PLG_CREDIT_TO_GO ? plg_time_decay(estimator) : 1;
+    double discount = 1;
+    for (size_t t = 0; t < block->times; t++) {
+        for (size_t i = block->first[t]; i < block->first[t + 1]; i++)
+            c[i] = (float)discount * (x ? x[i] : 1);
+        discount = discount > NEGLIGIBLE ? discount * decay : 0;
+    }
+}
+
+/* Â_t = w_{0:T} (G_0 - b_0) at every t. Trajectory j's first sample is sample j. */
+static void credit_whole_return(const struct plg_block *block, const float *importance,
+                                struct plg_weights *weights)
+{
+    for (size_t i = 0; i < block->samples.count; i++) {
+        const uint32_t j = block->trajectory[i];
+        weights->advantage[i] =
+            (importance ? importance[block->last[j]] : 1) * (weights->to_go[j] - weights->value[j]);
+    }
+}
+
+/* Â_t = Σ_{h ≥ t} (γλ)^(h-t) w_{0:h} δ_h, with δ_h = r_h + γ b_{h+1} - b_h and b = 0 after the end.
+ * Without a baseline and at λ = 1, γᵗÂ_t is the weight that (2.6) and (3.1) give to ψ_t. */
+static void credit_to_go(const struct plg_estimator *estimator, const struct plg_block *block,
+                         const float *reward, const float *importance, struct plg_weights *weights)
+{
+    const float *value = weights->value;
+    float *advantage = weights->advantage;
+    const size_t count = block->samples.count;
+    if (!importance && estimator->lambda == 1) { /* the sum telescopes */
+        for (size_t i = 0; i < count; i++)
+            advantage[i] = weights->to_go[i] - value[i];
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        advantage[i] = reward[i] + (float)estimator->gamma * value[block->next[i]] - value[i];
+    for (size_t i = 0; importance && i < count; i++)
+        advantage[i] *= importance[i];
+    sum_ahead(block, advantage, estimator->gamma * estimator->lambda, advantage);
+}
+
+static void assign_credit(const struct plg_estimator *estimator, const struct plg_block *block,
+                          const float *reward, const float *importance, struct plg_weights *weights)
+{
+    if (estimator->credit == PLG_CREDIT_WHOLE_RETURN)
+        credit_whole_return(block, importance, weights);
+    else
+        credit_to_go(estimator, block, reward, importance, weights);
+    plg_discount(estimator, block, weights->advantage, weights->c);
+}
+
+void plg_weigh(const struct plg_estimator *estimator, const struct plg_block *block,
+               const struct plg_frozen *policy, struct plg_weights *weights)
+{
+    if (estimator->entropy != 0)
+        block->policy->kernels->log_probability(policy, &block->samples, weights->log_probability,
+                                                block->scratch);
+    const float *reward =
+        shaped_rewards(estimator, block, weights->log_probability, weights->shaped_reward);
+    sum_ahead(block, reward, estimator->gamma, weights->to_go);
+    estimator->baseline->type->predict(estimator->baseline, block, weights);
+    assign_credit(estimator, block, reward, NULL, weights);
+}
+
+void plg_reweigh(const struct plg_estimator *estimator, const struct plg_block *block,
+                 const struct plg_frozen *policy, const struct plg_frozen *old,
+                 struct plg_weights *weights)
+{
+    const struct plg_policy_kernels *kernels = block->policy->kernels;
+    float *at_new = weights->log_probability, *at_old = weights->other_log_probability;
+    kernels->log_probability(policy, &block->samples, at_new, block->scratch);
+    kernels->log_probability(old, &block->samples, at_old, block->scratch);
+
+    /* (3.2), as a sum of logs: a product of densities would underflow to 0/0. */
+    double *log_weight = weights->for_trajectory;
+    plg_zero(block->trajectories, log_weight);
+    for (size_t i = 0; i < block->samples.count; i++) {
+        const float weight =
+            expf((float)(log_weight[block->trajectory[i]] += at_old[i] - at_new[i]));
+        weights->importance[i] = weight > estimator->weight_cap ? (float)estimator->weight_cap
+                                 : weight < NEGLIGIBLE          ? 0
+                                                                : weight;
+    }
+
+    const float *reward = shaped_rewards(estimator, block, at_old, weights->shaped_reward);
+    if (reward != block->reward)
+        sum_ahead(block, reward, estimator->gamma, weights->to_go);
+    assign_credit(estimator, block, reward, weights->importance, weights);
+}

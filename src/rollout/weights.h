@@ -1,0 +1,58 @@
+/* Every estimator is Σ_t c_t ψ_t. This file computes the weights c_t for a block. */
+#ifndef PLG_ROLLOUT_WEIGHTS_H
+#define PLG_ROLLOUT_WEIGHTS_H
+
+#include "rollout/block.h"
+
+enum plg_credit {
+    PLG_CREDIT_WHOLE_RETURN, /* REINFORCE */
+    PLG_CREDIT_TO_GO         /* GPOMDP, (2.6) */
+};
+
+struct plg_estimator {
+    enum plg_credit credit;
+    double gamma;
+    double lambda;     /* of GAE; 1 adds no bias */
+    bool gamma_t;      /* weights step t by γᵗ, as the gradient of J does */
+    double entropy;    /* each reward is r - entropy · log π */
+    double weight_cap; /* the largest importance weight; INFINITY adds no bias */
+    const struct plg_baseline *baseline;
+};
+
+/* Arrays with a value for each sample of a block. */
+struct plg_weights {
+    float *to_go;      /* the discounted return from here on */
+    float *value;      /* the baseline */
+    float *advantage;  /* c without its γᵗ */
+    float *importance; /* w_{0:t} of (3.2) */
+    float *c;
+    /* Scratch: */
+    float *log_probability, *other_log_probability, *shaped_reward;
+    double *for_trajectory;
+    void *baseline_scratch;
+};
+
+struct plg_weights plg_weights_alloc(const struct plg_block *block,
+                                     const struct plg_baseline *baseline, struct plg_arena *arena);
+
+/* Fills in to_go, value, advantage and c for g, the estimate at the policy that drew the block. */
+void plg_weigh(const struct plg_estimator *estimator, const struct plg_block *block,
+               const struct plg_frozen *policy, struct plg_weights *weights);
+
+/* After plg_weigh(): fills in importance, and replaces advantage and c by those of g_w in (3.1),
+ * whose scores are to be taken at `old` and whose mean is the gradient there. */
+void plg_reweigh(const struct plg_estimator *estimator, const struct plg_block *block,
+                 const struct plg_frozen *policy, const struct plg_frozen *old,
+                 struct plg_weights *weights);
+
+/* c_t = γᵗ x_t, without the γᵗ if the estimator has none. A NULL x is all ones. */
+void plg_discount(const struct plg_estimator *estimator, const struct plg_block *block,
+                  const float *x, float *c);
+
+/* The factor by which a sample's weight falls with each time step. */
+static inline double plg_time_decay(const struct plg_estimator *estimator)
+{
+    return estimator->gamma_t ? estimator->gamma : 1;
+}
+
+#endif
