@@ -1,0 +1,258 @@
+/* The one layout: a heading, two axes, and the plot between them. */
+#include "plot/frame.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plot/glyph.h"
+
+/* With fewer lines than this, the numbers along x sit in the axis itself. */
+enum { ROOMY_LINES = 13, LEAST_GUTTER = 5 };
+
+static const struct plg_pen faint = {.colour = PLG_GREY};
+
+bool plg_frame_write(struct plg_frame *frame, struct plg_point at, double align, int gap,
+                     const char *text, struct plg_pen pen)
+{
+    const struct plg_box whole = frame->whole;
+    const int columns = (int)(whole.right - whole.left);
+    const int width = frame->canvas->type->measure(frame->canvas, text, pen.bold);
+    if (width > columns || !(at.y >= whole.top && at.y < whole.bottom) || isnan(at.x))
+        return false;
+    const double left = fmin(fmax(at.x - align * width, whole.left), whole.right - width);
+    const int first = (int)lround(left - whole.left);
+    bool *line = frame->written + (int)(at.y - whole.top) * columns;
+    for (int i = first - gap; i < first + width + gap; i++)
+        if (i >= 0 && i < columns && line[i])
+            return false;
+    memset(line + first, true, (size_t)width);
+    frame->canvas->type->text(frame->canvas, (struct plg_point){left, at.y - 0.5}, align, text, pen);
+    return true;
+}
+
+struct plg_point plg_frame_place(const struct plg_frame *frame, double x, double y)
+{
+    const struct plg_box data = frame->data;
+    const double far = 1e3; /* times the plot's size; keeps coordinates within every canvas */
+    const double across = plg_scale_share(&frame->x, x);
+    const double up = y == -INFINITY ? -far : plg_scale_share(&frame->y, y);
+    if (isnan(across) || isnan(up))
+        return (struct plg_point){NAN, NAN};
+    return (struct plg_point){data.left + fmin(fmax(across, -far), far) * (data.right - data.left),
+                              data.bottom - fmin(fmax(up, -far), far) * (data.bottom - data.top)};
+}
+
+static double middle(const struct plg_scale *scale)
+{
+    const double position = scale->low / 2 + scale->high / 2;
+    return scale->log ? pow(10, position) : position;
+}
+
+static double column_of(const struct plg_frame *frame, double x)
+{
+    return plg_frame_place(frame, x, middle(&frame->y)).x;
+}
+
+static bool fit_scales(struct plg_frame *frame)
+{
+    const struct plg_figure *figure = frame->figure;
+    struct plg_range x = {INFINITY, -INFINITY}, y = x;
+    for (const struct plg_layer *layer = figure->layers; layer; layer = layer->next)
+        if (!layer->passive)
+            plg_layer_extent(figure, layer, &x, &y);
+    frame->x = plg_scale_fit(&figure->x, x);
+    frame->y = plg_scale_fit(&figure->y, y);
+    return y.low <= y.high || figure->y.min < figure->y.max;
+}
+
+static void choose_ticks(const struct plg_figure *figure, enum plg_layer_kind kind,
+                         struct plg_scale *scale, double most)
+{
+    const struct plg_layer *layer = figure->layers;
+    while (layer && layer->kind != kind)
+        layer = layer->next;
+    if (!layer) {
+        plg_scale_tick(scale, (size_t)fmax(most, 0));
+        return;
+    }
+    scale->count = 0;
+    for (size_t i = 0; i < layer->count; i += 1 + (layer->count - 1) / PLG_MAX_TICKS) {
+        const struct plg_datum *datum = &layer->data[i];
+        struct plg_tick tick = {.value = kind == PLG_X_TICKS ? datum->x : datum->y};
+        const char *text = datum->text ? datum->text : "";
+        snprintf(tick.label.text, sizeof tick.label.text, "%.*s", (int)plg_text_fit(text, 24, false),
+                 text);
+        const double share = plg_scale_share(scale, tick.value);
+        if (share >= 0 && share <= 1)
+            scale->ticks[scale->count++] = tick;
+    }
+}
+
+/* Shrinks the plot about its middle until a unit is as long across as up. */
+static void equalise(struct plg_frame *frame)
+{
+    struct plg_box *plot = &frame->plot;
+    const double width = plot->right - plot->left, height = plot->bottom - plot->top;
+    const double shape = 2 * (frame->x.high - frame->x.low) / (frame->y.high - frame->y.low);
+    const double columns = fmin(width, fmax(round(height * shape), 1));
+    const double lines = fmin(height, fmax(round(width / shape), 1));
+    plot->left += floor((width - columns) / 2);
+    plot->top += floor((height - lines) / 2);
+    plot->right = plot->left + columns;
+    plot->bottom = plot->top + lines;
+}
+
+/* A rounded end falls in the middle of a character, level with its tick. */
+static void place_data(struct plg_frame *frame)
+{
+    const struct plg_figure *figure = frame->figure;
+    const double across = figure->bare || figure->x.fixed ? 0.001 : 0.25;
+    const double up = figure->bare || figure->y.fixed ? 0.001 : 0.499;
+    const struct plg_box plot = frame->plot;
+    frame->data =
+        (struct plg_box){plot.left + across, plot.top + up, plot.right - across, plot.bottom - up};
+}
+
+static double y_ticks_for(const struct plg_box *plot)
+{
+    const double lines = plot->bottom - plot->top;
+    return lines < 3 ? 2 : lines < 5 ? 3 : fmin(3 + lines / 4, 9);
+}
+
+static double gutter_width(struct plg_frame *frame)
+{
+    int widest = LEAST_GUTTER;
+    for (size_t i = 0; i < frame->y.count; i++) {
+        const int width = frame->canvas->type->measure(frame->canvas, frame->y.ticks[i].label.text, false);
+        widest = width > widest ? width : widest;
+    }
+    return fmin(widest + 1, floor((frame->whole.right - frame->whole.left) / 2));
+}
+
+static void draw_y_axis(struct plg_frame *frame)
+{
+    const struct plg_box plot = frame->plot;
+    struct plg_canvas *canvas = frame->canvas;
+    const double axis = plot.left - 0.5;
+    canvas->type->rule(canvas, (struct plg_point){axis, plot.top},
+                       (struct plg_point){axis, plot.bottom + 0.5}, faint);
+    for (size_t i = 0; i < frame->y.count; i++) {
+        const struct plg_tick *tick = &frame->y.ticks[i];
+        const double y = plg_frame_place(frame, middle(&frame->x), tick->value).y;
+        const struct plg_point at = {plot.left - 1, y};
+        if (plg_frame_write(frame, at, 1, 0, tick->label.text, (struct plg_pen){0}))
+            canvas->type->tick(canvas, (struct plg_point){axis, y},
+                               (struct plg_point){plot.right, y});
+    }
+}
+
+/* A mark with text is drawn before the ticks, and wins; one without gives way to them. */
+static void draw_marks(struct plg_frame *frame, bool with_text)
+{
+    for (const struct plg_layer *layer = frame->figure->layers; layer; layer = layer->next)
+        for (size_t i = layer->count; layer->kind == PLG_MARKS && i-- > 0;) {
+            const char *text = layer->data[i].text;
+            const double x = column_of(frame, layer->data[i].x), y = frame->plot.bottom + 0.5;
+            if (!text == with_text || !(x >= frame->plot.left && x < frame->plot.right))
+                continue;
+            const char *sign = text ? "▲" : "•";
+            if (!plg_frame_write(frame, (struct plg_point){x, y}, 0.5, 0, sign, layer->pen) || !text)
+                continue;
+            if (!plg_frame_write(frame, (struct plg_point){x + 0.5, y}, 0, 0, text, layer->pen))
+                plg_frame_write(frame, (struct plg_point){x - 0.5, y}, 1, 0, text, layer->pen);
+        }
+}
+
+static void draw_x_axis(struct plg_frame *frame, bool roomy)
+{
+    const struct plg_box plot = frame->plot;
+    struct plg_canvas *canvas = frame->canvas;
+    const double axis = plot.bottom + 0.5;
+    canvas->type->rule(canvas, (struct plg_point){plot.left - 0.5, axis},
+                       (struct plg_point){plot.right, axis}, faint);
+    for (size_t i = 0; i < frame->x.count; i++) {
+        const double x = column_of(frame, frame->x.ticks[i].value);
+        canvas->type->tick(canvas, (struct plg_point){x, axis}, (struct plg_point){x, plot.top});
+    }
+    frame->canvas->over_data = true;
+    draw_marks(frame, true);
+    frame->canvas->over_data = false;
+    for (size_t i = frame->x.count; i-- > 0;) {
+        const struct plg_tick *tick = &frame->x.ticks[i];
+        const struct plg_point at = {column_of(frame, tick->value), axis + roomy};
+        plg_frame_write(frame, at, 0.5, 1, tick->label.text, (struct plg_pen){0});
+    }
+    draw_marks(frame, false);
+    if (frame->figure->x.label)
+        plg_frame_write(frame, (struct plg_point){(plot.left + plot.right) / 2, axis + roomy + 1},
+                        0.5, 0, frame->figure->x.label, faint);
+}
+
+static void draw_axes(struct plg_frame *frame, bool has_data)
+{
+    const struct plg_figure *figure = frame->figure;
+    struct plg_box *plot = &frame->plot;
+    const double lines = plot->bottom - plot->top;
+    const bool roomy = lines >= ROOMY_LINES || frame->canvas->fine;
+    plot->bottom -= 1 + roomy + (figure->x.label && lines >= 6);
+    if (has_data)
+        choose_ticks(figure, PLG_Y_TICKS, &frame->y, y_ticks_for(plot));
+    plot->left += gutter_width(frame);
+    if (figure->equal_aspect)
+        equalise(frame);
+    choose_ticks(figure, PLG_X_TICKS, &frame->x, fmin(2 + (plot->right - plot->left) / 12, 11));
+    place_data(frame);
+    draw_y_axis(frame);
+    draw_x_axis(frame, roomy);
+}
+
+static void draw_remarks(struct plg_frame *frame)
+{
+    const struct plg_box plot = frame->plot;
+    const struct plg_point centre = {(plot.left + plot.right) / 2,
+                                     floor((plot.top + plot.bottom - 1) / 2) + 0.5};
+    if (frame->figure->message.length)
+        plg_frame_write(frame, centre, 0.5, 0, frame->figure->message.data, faint);
+}
+
+static void draw_body(struct plg_frame *frame)
+{
+    const struct plg_figure *figure = frame->figure;
+    struct plg_box *plot = &frame->plot;
+    const bool has_data = fit_scales(frame);
+    if (figure->bare || plot->bottom - plot->top < 3 || plot->right - plot->left < 12) {
+        if (figure->equal_aspect)
+            equalise(frame);
+        place_data(frame);
+    } else {
+        const struct plg_point corner = {plot->left, plot->top + 0.5};
+        if (figure->y.label && plot->bottom - plot->top >= 8)
+            plot->top += plg_frame_write(frame, corner, 0, 0, figure->y.label, faint);
+        draw_axes(frame, has_data);
+    }
+    frame->canvas->clip = *plot;
+    frame->canvas->over_data = true;
+    plg_frame_layers(frame);
+    frame->canvas->clip = frame->whole;
+    draw_remarks(frame);
+}
+
+void plg_figure_draw(const struct plg_figure *figure, struct plg_canvas *canvas, struct plg_box box)
+{
+    const double columns = box.right - box.left, lines = box.bottom - box.top;
+    if (columns < 1 || lines < 1)
+        return;
+    struct plg_frame frame = {.figure = figure, .canvas = canvas, .whole = box, .plot = box};
+    frame.written = calloc((size_t)(columns * lines), sizeof *frame.written);
+    if (!frame.written)
+        return;
+    canvas->clip = box;
+    canvas->over_data = false;
+    canvas->thick = figure->thick;
+    frame.plot.top += plg_frame_heading(&frame);
+    if (frame.plot.top < box.bottom)
+        draw_body(&frame);
+    free(frame.written);
+}

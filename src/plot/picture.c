@@ -1,0 +1,290 @@
+#include "plot/picture.h"
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <cairo.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plot/glyph.h"
+
+/* In points. A PNG has PIXELS for each. */
+enum { COLUMN = 9, LINE = 2 * COLUMN, MARGIN = 24, FONT_SIZE = 14, PIXELS = 2 };
+
+struct plg_picture {
+    struct plg_canvas canvas;
+    enum plg_picture_format format;
+    FILE *file;
+    int write_error;
+    cairo_surface_t *surface;
+    cairo_t *cairo;
+};
+
+static cairo_t *cairo_of(struct plg_canvas *canvas)
+{
+    return ((struct plg_picture *)canvas)->cairo;
+}
+
+static void set_colour(cairo_t *cairo, enum plg_colour colour, double opacity)
+{
+    const uint32_t rgb = plg_colour_swatch(colour).rgb;
+    cairo_set_source_rgba(cairo, (rgb >> 16) / 255.0, (rgb >> 8 & 255) / 255.0, (rgb & 255) / 255.0,
+                          opacity);
+}
+
+/* Takes up the pen, within the clip, until cairo_restore(). */
+static cairo_t *begin(struct plg_canvas *canvas, struct plg_pen pen)
+{
+    cairo_t *cairo = cairo_of(canvas);
+    const struct plg_box clip = canvas->clip;
+    cairo_save(cairo);
+    cairo_rectangle(cairo, clip.left * COLUMN, clip.top * LINE, (clip.right - clip.left) * COLUMN,
+                    (clip.bottom - clip.top) * LINE);
+    cairo_clip(cairo);
+    set_colour(cairo, pen.colour, pen.dim ? 0.45 : 1);
+    const bool slight = pen.dim || pen.dash || pen.colour == PLG_GREY;
+    const double width = (slight ? 1.3 : 2) * (canvas->thick || pen.bold ? 1.8 : 1);
+    const double dashes[][2] = {{0, 0}, {4 * width, 3.5 * width}, {0.4 * width, 2 * width}};
+    cairo_set_line_width(cairo, width);
+    cairo_set_dash(cairo, dashes[pen.dash], pen.dash ? 2 : 0, 0);
+    return cairo;
+}
+
+static void trace(cairo_t *cairo, const struct plg_point *points, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cairo_line_to(cairo, points[i].x * COLUMN, points[i].y * LINE);
+}
+
+static bool in_font(cairo_t *cairo, const char *character)
+{
+    cairo_glyph_t *glyphs = NULL;
+    int count = 0;
+    cairo_scaled_font_text_to_glyphs(cairo_get_scaled_font(cairo), 0, 0, character, -1, &glyphs,
+                                     &count, NULL, NULL, NULL);
+    const bool found = count > 0 && glyphs[0].index != 0;
+    cairo_glyph_free(glyphs);
+    return found;
+}
+
+/* Selects the font, spells what it lacks in ASCII, and returns the width in points. */
+static double typeset(cairo_t *cairo, const char *text, bool bold, struct plg_text *out)
+{
+    cairo_select_font_face(cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL,
+                           bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    while (*text) {
+        const uint32_t glyph = plg_glyph_next(&text);
+        const size_t start = out->length;
+        plg_glyph_add(out, glyph, false);
+        if (glyph >= 0x80 && !out->failed && !in_font(cairo, out->data + start)) {
+            out->length = start;
+            plg_glyph_add(out, glyph, true);
+        }
+    }
+    cairo_text_extents_t extents;
+    cairo_text_extents(cairo, plg_text_string(out), &extents);
+    return extents.x_advance;
+}
+
+static int measure(struct plg_canvas *canvas, const char *text, bool bold)
+{
+    struct plg_text set = {0};
+    const double width = typeset(cairo_of(canvas), text, bold, &set);
+    plg_text_free(&set);
+    return (int)ceil(width / COLUMN - 0.25);
+}
+
+static void text(struct plg_canvas *canvas, struct plg_point at, double align, const char *string,
+                 struct plg_pen pen)
+{
+    cairo_t *cairo = cairo_of(canvas);
+    const double room = measure(canvas, string, pen.bold) * COLUMN;
+    struct plg_text set = {0};
+    const double x = at.x * COLUMN + align * (room - typeset(cairo, string, pen.bold, &set));
+    const double y = (at.y + 0.5) * LINE + 0.36 * FONT_SIZE;
+    /* A white edge keeps it legible over lines and heat. */
+    if (canvas->over_data) {
+        cairo_move_to(cairo, x, y);
+        cairo_text_path(cairo, plg_text_string(&set));
+        cairo_set_source_rgba(cairo, 1, 1, 1, 0.9);
+        cairo_set_line_width(cairo, 3);
+        cairo_stroke(cairo);
+    }
+    set_colour(cairo, pen.colour == PLG_GREY ? PLG_INK : pen.colour,
+               pen.colour == PLG_GREY || pen.dim ? 0.68 : 1);
+    cairo_move_to(cairo, x, y);
+    cairo_show_text(cairo, plg_text_string(&set));
+    cairo_new_path(cairo);
+    plg_text_free(&set);
+}
+
+static void hairline(cairo_t *cairo, struct plg_point from, struct plg_point to,
+                     enum plg_colour colour, double opacity)
+{
+    set_colour(cairo, colour, opacity);
+    cairo_set_line_width(cairo, 1);
+    trace(cairo, (struct plg_point[]){from, to}, 2);
+    cairo_stroke(cairo);
+}
+
+static void rule(struct plg_canvas *canvas, struct plg_point from, struct plg_point to,
+                 struct plg_pen pen)
+{
+    hairline(cairo_of(canvas), from, to, pen.colour, 1);
+}
+
+static void tick(struct plg_canvas *canvas, struct plg_point at, struct plg_point across)
+{
+    const bool level = at.y == across.y;
+    hairline(cairo_of(canvas), at, across, PLG_GREY, 0.16);
+    hairline(cairo_of(canvas), at, (struct plg_point){at.x - 0.3 * level, at.y + 0.15 * !level},
+             PLG_GREY, 1);
+}
+
+static void stroke(struct plg_canvas *canvas, const struct plg_point *points, size_t count,
+                   struct plg_pen pen)
+{
+    cairo_t *cairo = begin(canvas, pen);
+    trace(cairo, points, 1); /* so that a lone point shows */
+    trace(cairo, points, count);
+    cairo_stroke(cairo);
+    cairo_restore(cairo);
+}
+
+static void fill(struct plg_canvas *canvas, const struct plg_point *points, size_t count,
+                 struct plg_pen pen, bool tint)
+{
+    cairo_t *cairo = begin(canvas, pen);
+    if (tint)
+        set_colour(cairo, pen.colour, pen.dim ? 0.1 : 0.2);
+    trace(cairo, points, count);
+    cairo_fill(cairo);
+    cairo_restore(cairo);
+}
+
+static void box(struct plg_canvas *canvas, struct plg_box area, struct plg_pen pen)
+{
+    cairo_t *cairo = begin(canvas, pen);
+    /* Smoothed edges would leave seams between neighbours. */
+    cairo_set_antialias(cairo, CAIRO_ANTIALIAS_NONE);
+    cairo_rectangle(cairo, area.left * COLUMN, area.top * LINE, (area.right - area.left) * COLUMN,
+                    (area.bottom - area.top) * LINE);
+    cairo_fill(cairo);
+    cairo_restore(cairo);
+}
+
+static void marker(struct plg_canvas *canvas, struct plg_point at, struct plg_pen pen, bool fine)
+{
+    /* Regular polygons and stars: corners, the first one's angle in eighths of a turn, and how far
+     * the points between corners are drawn in. */
+    static const struct {
+        int corners;
+        double turn, radius, waist;
+    } shapes[] = {{12, 0, 4, 1},     {4, 1, 6, 0.36},   {4, 1, 5.2, 0.707}, {3, 6, 5.6, 0.5},
+                  {4, 0, 6, 0.36},   {4, 0, 5.4, 0.707}, {5, 6, 6.4, 0.45}};
+    const size_t kind = fine ? 0 : plg_colour_marker(pen.colour);
+    const double size = shapes[kind].radius * (fine ? 0.45 : 1) * (canvas->thick ? 1.4 : 1);
+    cairo_t *cairo = begin(canvas, pen);
+    if (fine && !pen.dim)
+        set_colour(cairo, pen.colour, 0.7);
+    for (int i = 0; i < 2 * shapes[kind].corners; i++) {
+        const double angle = M_PI * (shapes[kind].turn / 4 + (double)i / shapes[kind].corners);
+        const double radius = size * (i % 2 ? shapes[kind].waist : 1);
+        cairo_line_to(cairo, at.x * COLUMN + radius * cos(angle), at.y * LINE + radius * sin(angle));
+    }
+    cairo_fill(cairo);
+    cairo_restore(cairo);
+}
+
+static void arrow(struct plg_canvas *canvas, struct plg_point from, struct plg_point to,
+                  struct plg_pen pen)
+{
+    const double dx = (to.x - from.x) * COLUMN, dy = (to.y - from.y) * LINE;
+    const double length = hypot(dx, dy), head = fmin(0.5 * length, canvas->thick ? 13 : 9);
+    cairo_t *cairo = begin(canvas, pen);
+    cairo_set_line_width(cairo, fmin(cairo_get_line_width(cairo), head / 5));
+    cairo_translate(cairo, to.x * COLUMN, to.y * LINE);
+    cairo_rotate(cairo, atan2(dy, dx));
+    cairo_move_to(cairo, -length, 0);
+    cairo_line_to(cairo, -head, 0);
+    cairo_stroke(cairo);
+    cairo_move_to(cairo, 0, 0);
+    cairo_line_to(cairo, -head, 0.4 * head);
+    cairo_line_to(cairo, -head, -0.4 * head);
+    cairo_fill(cairo);
+    cairo_restore(cairo);
+}
+
+static const struct plg_canvas_type type = {measure, text, rule,   tick, stroke,
+                                            fill,    box,  marker, arrow};
+
+static cairo_status_t write_bytes(void *context, const unsigned char *bytes, unsigned count)
+{
+    struct plg_picture *picture = context;
+    if (fwrite(bytes, 1, count, picture->file) == count)
+        return CAIRO_STATUS_SUCCESS;
+    picture->write_error = errno;
+    return CAIRO_STATUS_WRITE_ERROR;
+}
+
+static cairo_surface_t *open_surface(struct plg_picture *picture, int width, int height)
+{
+    if (picture->format == PLG_SVG)
+        return cairo_svg_surface_create_for_stream(write_bytes, picture, width, height);
+    if (picture->format == PLG_PDF)
+        return cairo_pdf_surface_create_for_stream(write_bytes, picture, width, height);
+    cairo_surface_t *image =
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * PIXELS, height * PIXELS);
+    cairo_surface_set_device_scale(image, PIXELS, PIXELS);
+    return image;
+}
+
+struct plg_picture *plg_picture_open(enum plg_picture_format format, FILE *file, int columns,
+                                     int lines)
+{
+    struct plg_picture *picture = malloc(sizeof *picture);
+    if (!picture)
+        return NULL;
+    *picture = (struct plg_picture){
+        .canvas = {.type = &type, .fine = true, .marks_lines = true}, .format = format, .file = file};
+    picture->surface =
+        open_surface(picture, columns * COLUMN + 2 * MARGIN, lines * LINE + 2 * MARGIN);
+    cairo_t *cairo = picture->cairo = cairo_create(picture->surface);
+    cairo_set_source_rgb(cairo, 1, 1, 1);
+    cairo_paint(cairo);
+    cairo_translate(cairo, MARGIN, MARGIN);
+    cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_set_font_size(cairo, FONT_SIZE);
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_set_font_options(cairo, options);
+    cairo_font_options_destroy(options);
+    return picture;
+}
+
+struct plg_canvas *plg_picture_canvas(struct plg_picture *picture)
+{
+    return &picture->canvas;
+}
+
+enum plg_status plg_picture_close(struct plg_picture *picture, struct plg_error *error)
+{
+    cairo_status_t status = cairo_status(picture->cairo);
+    cairo_destroy(picture->cairo);
+    if (!status && picture->format == PLG_PNG)
+        status = cairo_surface_write_to_png_stream(picture->surface, write_bytes, picture);
+    cairo_surface_finish(picture->surface);
+    status = status ? status : cairo_surface_status(picture->surface);
+    cairo_surface_destroy(picture->surface);
+    const int write_error = picture->write_error;
+    free(picture);
+    if (write_error || status)
+        return PLG_FAIL(error, PLG_IO, "%s",
+                        write_error ? strerror(write_error) : cairo_status_to_string(status));
+    return PLG_OK;
+}
