@@ -1,0 +1,8 @@
+libfront_a_SOURCES += \
+	src/view/choice.c src/view/choice.h \
+	src/view/curve.c \
+	src/view/metrics.c \
+	src/view/page.c \
+	src/view/pane.h src/view/panes.def \
+	src/view/study.c src/view/study.h \
+	src/view/view.c src/view/view.h

@@ -1,0 +1,221 @@
+/* The pane of a metric along the runs, with its floor, companion, target, marks and cursor. */
+#include <math.h>
+#include <string.h>
+
+#include "plot/glyph.h"
+#include "view/choice.h"
+#include "view/study.h"
+
+enum { MAX_MARKS = 200, NARROW = 56, LONGEST_DIFFERENCE = 24 };
+
+/* "2 npg", with what sets it apart from the current run when the algorithm does not. */
+static void name_run(const struct plg_scene *scene, const struct plg_run *run, struct plg_text *out)
+{
+    plg_text_add(out, "%u", run->id);
+    if (scene->columns < NARROW && scene->medium != PLG_IN_PICTURE)
+        return;
+    plg_text_add(out, " %s", run->plan->algorithm->name);
+    const struct plg_run *other = scene->run;
+    for (size_t i = 0; run == scene->run && i + 1 < scene->run_count; i++)
+        if (scene->runs[i]->plan->algorithm == run->plan->algorithm)
+            other = scene->runs[i];
+    struct plg_text difference = {0};
+    if (other->plan->algorithm == run->plan->algorithm)
+        plg_plans_describe_change(other->plan, run->plan, &difference);
+    const char *text = plg_text_string(&difference);
+    const size_t kept = plg_text_fit(text, LONGEST_DIFFERENCE, false);
+    if (kept)
+        plg_text_add(out, " %.*s%s", (int)kept, text, text[kept] ? "…" : "");
+    plg_text_free(&difference);
+}
+
+static void add_floor(const struct plg_scene *scene, struct plg_figure *figure,
+                      const struct plg_metric *metric)
+{
+    struct plg_column column;
+    if (!metric->floor || !plg_column_named(scene->run->solver, metric->floor, &column))
+        return;
+    const struct plg_pen grey = {.colour = PLG_GREY, .dim = true};
+    struct plg_figure scratch = {.x = figure->x};
+    const struct plg_layer *line = plg_scene_curve(scene, &scratch, scene->run, column, grey, NULL);
+    struct plg_layer *band = NULL;
+    for (size_t i = 0; line && i < line->count; i++) {
+        const struct plg_datum d = line->data[i];
+        if (!band && d.y > 0)
+            band = plg_figure_add(figure, PLG_BAND, (struct plg_pen){.colour = PLG_GREY},
+                                  scene->columns < NARROW ? "floor" : "noise floor");
+        plg_layer_span(band, d.x, -INFINITY, d.x, d.y);
+    }
+    if (band && (scene->columns >= NARROW || scene->run_count == 1))
+        plg_layer_read(band, line->reading);
+    plg_figure_free(&scratch);
+}
+
+/* A return is what the score averages, so the target applies to both. */
+static void add_target(const struct plg_scene *scene, struct plg_figure *figure,
+                       struct plg_column column)
+{
+    const struct plg_solver *solver = scene->run->solver;
+    const struct plg_metric *score = plg_column_of_row(solver, solver->score).metric;
+    const bool scored = column.metric == score || strcmp(column.metric->name, "return") == 0;
+    if (!scored || solver->common.target.word != PLG_NO_WORD)
+        return;
+    const struct plg_pen pen = {.colour = PLG_GREY, .dash = PLG_DASHED};
+    const bool room = scene->columns >= NARROW + 12 * (int)scene->run_count - 12;
+    plg_layer_point(plg_figure_add(figure, PLG_LEVELS, pen, room ? "target" : NULL), 0,
+                    solver->common.target.number);
+}
+
+/* "eta=0.02" becomes "η=0.02", or in a narrow pane "η". */
+static void shorten_change(const struct plg_scene *scene, const char *change, struct plg_text *out)
+{
+    plg_text_add(out, "%.*s", (int)strcspn(change, "="), change);
+    const struct plg_setting *setting =
+        plg_setting_named(scene->run->plan->task->type, plg_text_string(out));
+    const char *value = change + out->length;
+    if (setting && setting->symbol) {
+        out->length = 0;
+        plg_text_add(out, "%s", setting->symbol);
+    }
+    if (scene->columns >= NARROW)
+        plg_text_add(out, "%.*s", (int)strcspn(value, " "), value);
+    plg_text_add(out, "%s", strchr(value, ' ') ? "…" : "");
+}
+
+static void add_marks(const struct plg_scene *scene, struct plg_figure *figure,
+                      struct plg_column unit)
+{
+    struct plg_mark marks[MAX_MARKS];
+    const size_t count = plg_run_marks(scene->run, marks, MAX_MARKS);
+    struct plg_pen pen = {.colour = scene->pens[scene->run_count - 1].colour};
+    struct plg_layer *changes = plg_figure_add(figure, PLG_MARKS, pen, NULL), *events = NULL;
+    struct plg_layer *rules = plg_figure_add(
+        figure, PLG_RULES, (struct plg_pen){.colour = PLG_GREY, .dash = PLG_DOTTED}, NULL);
+    pen.dim = true;
+    for (const struct plg_mark *mark = marks; mark < marks + count; mark++) {
+        const double x = plg_run_value(scene->run, unit, mark->update);
+        if (!mark->is_setting) {
+            const bool first_pane = scene->page->count == 0;
+            events = events
+                         ? events
+                         : plg_figure_add(figure, PLG_MARKS, pen, first_pane ? mark->text : NULL);
+            plg_layer_point(events, x, 0);
+        } else if (x >= figure->x.min) {
+            struct plg_text text = {0};
+            shorten_change(scene, mark->text, &text);
+            plg_layer_add(changes, (struct plg_datum){.x = x, .text = plg_text_string(&text)});
+            plg_layer_point(rules, x, 0);
+            plg_text_free(&text);
+        }
+    }
+}
+
+static void add_runs(const struct plg_scene *scene, struct plg_figure *figure,
+                     const struct plg_metric *metric, bool accompanied)
+{
+    for (size_t i = 0; i < scene->run_count; i++) {
+        struct plg_column column;
+        struct plg_text label = {0};
+        if (scene->run_count > 1)
+            name_run(scene, scene->runs[i], &label);
+        else if (accompanied)
+            plg_text_add(&label, "%s", plg_metric_label(metric));
+        if (plg_column_named(scene->runs[i]->solver, metric->name, &column))
+            plg_scene_curve(scene, figure, scene->runs[i], column, scene->pens[i],
+                            plg_text_string(&label));
+        plg_text_free(&label);
+    }
+}
+
+static void add_alone(const struct plg_scene *scene, struct plg_figure *figure,
+                      struct plg_column column)
+{
+    struct plg_column companion;
+    const char *name = column.metric->companion;
+    const bool accompanied = name && plg_column_named(scene->run->solver, name, &companion);
+    add_floor(scene, figure, column.metric);
+    if (accompanied)
+        plg_scene_curve(scene, figure, scene->run, companion, (struct plg_pen){.dash = PLG_DOTTED},
+                        plg_metric_label(companion.metric));
+    add_runs(scene, figure, column.metric, accompanied);
+}
+
+static void annotate(const struct plg_scene *scene, struct plg_figure *figure,
+                     struct plg_column column)
+{
+    struct plg_error error;
+    if (column.probe && column.probe->source)
+        column.probe->source(scene->run->solver, &figure->note);
+    if (!column.probe && scene->params->smooth > 1)
+        plg_text_add(&figure->note, "smoothed over %zu updates", scene->params->smooth);
+    if (column.probe && plg_run_probe_failed(scene->run, column.probe, &error))
+        plg_text_add(&figure->message, "%s", error.message);
+    bool any = false, positive = false;
+    for (const struct plg_layer *layer = figure->layers; layer; layer = layer->next)
+        for (size_t i = 0; layer->kind == PLG_LINE && i < layer->count; i++) {
+            any = true;
+            positive |= layer->data[i].y > 0;
+        }
+    /* A log axis would show none of it. */
+    if (any && !positive && scene->log)
+        plg_text_add(&figure->message, "nothing here is above 0");
+    figure->y.log &= positive || !any || scene->log;
+    if (!any && !figure->message.length && plg_run_standing(scene->run).end > 0)
+        plg_text_add(&figure->message, column.probe ? "measuring…" : "no values yet");
+}
+
+static void draw(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    struct plg_column columns[PLG_MAX_PANE_METRICS];
+    struct plg_error error;
+    size_t count;
+    if (plg_columns_find(scene->run->solver, scene->name, columns, &count, &error) != PLG_OK)
+        return;
+    figure->y.log |= !scene->linear && columns[0].metric->flags & PLG_METRIC_LOG;
+    figure->y.whole = count == 1 && columns[0].metric->flags & PLG_METRIC_WHOLE;
+    const struct plg_column unit = plg_scene_axis(scene, figure);
+    add_target(scene, figure, columns[0]);
+    add_marks(scene, figure, unit);
+    for (size_t i = 0; i < count; i++) {
+        const char *label = plg_metric_label(columns[i].metric);
+        plg_text_add(&figure->title, "%s%s", i ? ", " : "", label);
+        if (count == 1)
+            add_alone(scene, figure, columns[0]);
+        else
+            plg_scene_curve(scene, figure, scene->run, columns[i], plg_series_pen(i), label);
+    }
+    if (scene->at_cursor)
+        plg_layer_point(plg_figure_add(figure, PLG_CURSOR, (struct plg_pen){0}, NULL),
+                        plg_run_value(scene->run, unit, scene->update), 0);
+    annotate(scene, figure, columns[0]);
+}
+
+/* `probes` has a bit for each of plg_probes. */
+static enum plg_status measure(struct plg_replay *replay, uint32_t probes,
+                               const struct plg_work *work, struct plg_arena *arena, void **result,
+                               struct plg_error *error)
+{
+    (void)arena, (void)result;
+    const uint32_t update = replay->solver->update;
+    for (size_t i = 0; plg_probes[i]; i++)
+        if (probes >> i & 1)
+            PLG_TRY(plg_replay_measure(replay, plg_probes[i], update, work, error));
+    return PLG_OK;
+}
+
+void plg_scene_measure_cursor(const struct plg_scene *scene)
+{
+    uint32_t probes = 0;
+    for (size_t d = 0; scene->at_cursor && d < scene->page->demand_count; d++)
+        for (size_t i = 0; plg_probes[i]; i++)
+            if (scene->page->demands[d].run == scene->run &&
+                scene->page->demands[d].column.probe == plg_probes[i])
+                probes |= 1U << i;
+    struct plg_scene own = *scene;
+    own.pane = &plg_pane_of_metrics;
+    if (probes)
+        plg_scene_study(&own, scene->update, probes, NULL);
+}
+
+const struct plg_pane plg_pane_of_metrics = {
+    .draw = draw, .study = measure, .stance = PLG_JUST_MADE};

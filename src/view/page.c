@@ -1,0 +1,228 @@
+/* Arranging the panes, and having each draw its figure. */
+#include <math.h>
+#include <string.h>
+
+#include "view/choice.h"
+#include "view/study.h"
+
+enum { LEAST_COLUMNS = 24, LEAST_LINES = 4, AMPLE_COLUMNS = 36, GAP = 2 };
+
+struct cast {
+    size_t count;
+    struct plg_choice choices[PLG_MAX_PANES];
+    const struct plg_pane *panes[PLG_MAX_PANES];
+};
+
+static void cast_add(struct cast *cast, const struct plg_solver *solver, const char *list,
+                     size_t most)
+{
+    struct plg_choice choice;
+    struct plg_error error;
+    while (cast->count < most && plg_choice_next(&list, &choice)) {
+        const struct plg_pane **pane = &cast->panes[cast->count];
+        bool wanted = plg_pane_find(solver, choice.name, pane, &error) == PLG_OK;
+        /* A pane has one state, and so one place. */
+        for (size_t i = 0; wanted && i < cast->count; i++)
+            wanted = cast->panes[i] != *pane || *pane == &plg_pane_of_metrics;
+        if (wanted)
+            cast->choices[cast->count++] = choice;
+    }
+}
+
+/* The animation stands beside the first pane. */
+static void cast_panes(struct cast *cast, struct plg_view *view, const char *panes,
+                       enum plg_medium medium)
+{
+    const struct plg_solver *solver = view->lab->current->solver;
+    struct plg_text chosen = {0};
+    if (!panes)
+        plg_view_panes(view, &chosen);
+    const char *list = panes ? panes : plg_text_string(&chosen);
+    cast_add(cast, solver, list, 1);
+    if (view->params.watch && medium == PLG_ON_SCREEN && !view->featured.panes.length)
+        cast_add(cast, solver, "watch", 2);
+    struct plg_choice first;
+    plg_choice_next(&list, &first);
+    if (view->params.layout != PLG_LAYOUT_PROJECTOR || panes)
+        cast_add(cast, solver, list, PLG_MAX_PANES);
+    plg_text_free(&chosen);
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* How many rows of panes there are. Those that do not fit are dropped, the last first. */
+static size_t count_rows(struct cast *cast, enum plg_layout layout, double columns, double lines)
+{
+    const size_t most_rows = (size_t)fmax(lines / LEAST_LINES, 1);
+    const size_t most_across = (size_t)fmax((columns + GAP) / (LEAST_COLUMNS + GAP), 1);
+    const size_t ample = (size_t)fmin(fmax((columns + GAP) / (AMPLE_COLUMNS + GAP), 1), 3);
+    size_t rows = (cast->count + ample - 1) / ample;
+    const bool with_picture =
+        cast->count == 2 && (cast->panes[0]->picture || cast->panes[1]->picture);
+    if (rows == 1 && cast->count > 1 && !with_picture && lines >= 14)
+        rows = 2;
+    if (layout == PLG_LAYOUT_ROWS)
+        rows = cast->count;
+    else if (layout == PLG_LAYOUT_COLUMNS || layout == PLG_LAYOUT_PROJECTOR)
+        rows = 1;
+    rows = smaller(rows, most_rows);
+    cast->count = smaller(cast->count, layout == PLG_LAYOUT_ROWS ? rows : rows * most_across);
+    return rows;
+}
+
+static void share_row(const struct plg_pane *const *panes, size_t count, struct plg_box row,
+                      struct plg_box *boxes)
+{
+    double total = 0, used = 0;
+    for (size_t i = 0; i < count; i++)
+        total += panes[i]->picture ? 2 : 3;
+    const double width = row.right - row.left + GAP;
+    for (size_t i = 0; i < count; i++) {
+        boxes[i] = row;
+        boxes[i].left = row.left + round(width * used / total);
+        used += panes[i]->picture ? 2 : 3;
+        boxes[i].right = row.left + round(width * used / total) - GAP;
+    }
+}
+
+/* Later rows take the panes that are left over, so the first pane is the largest. */
+static void tile(struct cast *cast, enum plg_layout layout, struct plg_box box,
+                 struct plg_box *boxes)
+{
+    const double lines = box.bottom - box.top;
+    const size_t rows = count_rows(cast, layout, box.right - box.left, lines);
+    const double gap = lines >= 12 * (double)rows, each = (lines + gap) / (double)rows;
+    for (size_t row = 0, first = 0; row < rows; row++) {
+        const size_t count = (cast->count - first) / (rows - row);
+        struct plg_box strip = box;
+        strip.top = box.top + ceil((double)row * each - 1e-9);
+        strip.bottom = box.top + ceil((double)(row + 1) * each - 1e-9) - gap;
+        share_row(cast->panes + first, count, strip, boxes + first);
+        first += count;
+    }
+}
+
+static bool same_task(const struct plg_task *a, const struct plg_task *b)
+{
+    return a->type == b->type && strcmp(a->path ? a->path : "", b->path ? b->path : "") == 0;
+}
+
+/* A run keeps the colour of its ID, unless a later one has it. */
+static void choose_runs(struct plg_scene *scene)
+{
+    const struct plg_lab *lab = scene->view->lab;
+    struct plg_run *latest[PLG_MAX_SHOWN_RUNS] = {scene->run};
+    size_t count = 1;
+    for (size_t i = lab->run_count; i-- > 0 && count < scene->params->runs;)
+        if (lab->runs[i] != scene->run && plg_run_standing(lab->runs[i]).end > 0 &&
+            same_task(lab->runs[i]->plan->task, scene->run->plan->task))
+            latest[count++] = lab->runs[i];
+    unsigned taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t colour = (latest[i]->id + PLG_SERIES_COLOURS - 1) % PLG_SERIES_COLOURS;
+        taken = i % PLG_SERIES_COLOURS ? taken : 0;
+        while (taken >> colour & 1)
+            colour = (colour + 1) % PLG_SERIES_COLOURS;
+        taken |= 1U << colour;
+        scene->runs[count - 1 - i] = latest[i];
+        scene->pens[count - 1 - i] =
+            (struct plg_pen){.colour = plg_series_colour(colour),
+                             .dash = i < PLG_SERIES_COLOURS ? PLG_SOLID : PLG_DASHED,
+                             .dim = i > 0};
+    }
+    scene->run_count = count;
+}
+
+static struct plg_scene set_scene(struct plg_page *page, struct plg_view *view,
+                                  enum plg_medium medium)
+{
+    const struct plg_view_params *params = plg_view_read(view);
+    const struct plg_standing standing = plg_run_standing(view->lab->current);
+    struct plg_scene scene = {.view = view,
+                              .params = params,
+                              .run = view->lab->current,
+                              .update = standing.update,
+                              .at_cursor = params->cursor.word == PLG_NO_WORD,
+                              .medium = medium,
+                              .page = page};
+    if (scene.at_cursor)
+        scene.update = (uint32_t)fmin(params->cursor.number, standing.end);
+    choose_runs(&scene);
+    return scene;
+}
+
+static void draw_pane(struct plg_scene scene, const struct plg_pane *pane,
+                      const struct plg_choice *choice, struct plg_box box,
+                      struct plg_figure *figure)
+{
+    scene.pane = pane;
+    scene.name = choice->name;
+    scene.log = choice->log;
+    scene.linear = choice->linear;
+    scene.log_x = choice->log_x;
+    scene.columns = (int)(box.right - box.left);
+    scene.lines = (int)(box.bottom - box.top);
+    scene.state = plg_view_state(scene.view, pane);
+    figure->x.log = scene.log_x;
+    figure->y.log = scene.log;
+    figure->thick = scene.params->layout == PLG_LAYOUT_PROJECTOR;
+    pane->draw(&scene, figure);
+}
+
+void plg_page_compose(struct plg_page *page, struct plg_view *view, const char *panes,
+                      struct plg_box box, enum plg_medium medium)
+{
+    for (size_t i = 0; i < page->study_count; i++)
+        plg_slot_keep(plg_view_slot(view, page->studies[i]->pane), page->studies[i]);
+    page->study_count = 0;
+    plg_page_free(page);
+    const struct plg_scene scene = set_scene(page, view, medium);
+    struct cast cast = {0};
+    if (box.right > box.left && box.bottom > box.top)
+        cast_panes(&cast, view, panes, medium);
+    if (cast.count)
+        tile(&cast, scene.params->layout, box, page->boxes);
+    for (page->count = 0; page->count < cast.count; page->count++)
+        draw_pane(scene, cast.panes[page->count], &cast.choices[page->count],
+                  page->boxes[page->count], &page->figures[page->count]);
+    plg_scene_measure_cursor(&scene);
+    if (medium == PLG_ON_SCREEN)
+        plg_lab_demand(view->lab, page->demands, page->demand_count);
+}
+
+enum plg_status plg_page_complete(struct plg_page *page, const struct plg_work *work,
+                                  struct plg_error *error)
+{
+    /* A pane says for itself why it could not be measured. */
+    for (size_t i = 0; i < page->demand_count; i++)
+        if (plg_demand_meet(&page->demands[i], work, error) == PLG_CANCELLED)
+            return PLG_CANCELLED;
+    for (size_t i = 0; i < page->study_count; i++)
+        plg_study_perform(page->studies[i], work);
+    return plg_work_check(work, error);
+}
+
+void plg_page_draw(const struct plg_page *page, struct plg_canvas *canvas)
+{
+    for (size_t i = 0; i < page->count; i++)
+        plg_figure_draw(&page->figures[i], canvas, page->boxes[i]);
+}
+
+void plg_page_free(struct plg_page *page)
+{
+    for (size_t i = 0; i < page->count; i++)
+        plg_figure_free(&page->figures[i]);
+    for (size_t i = 0; i < page->demand_count; i++)
+        plg_run_release(page->demands[i].run);
+    for (size_t i = 0; i < page->study_count; i++)
+        plg_study_free(page->studies[i]);
+    *page = (struct plg_page){.again = INFINITY};
+}
+
+void plg_scene_again(const struct plg_scene *scene, double seconds)
+{
+    scene->page->again = fmin(scene->page->again, seconds);
+}

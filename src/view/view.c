@@ -1,0 +1,136 @@
+#include "view/view.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "view/study.h"
+
+const struct plg_pane *const plg_panes[] = {
+#define PLG_PANE(name) &plg_pane_##name,
+#include "view/panes.def"
+#undef PLG_PANE
+    NULL};
+
+#define FIELD(field) .name = #field, .offset = offsetof(struct plg_view_params, field)
+
+const struct plg_setting plg_view_settings[] = {
+    {FIELD(layout), .type = PLG_CHOICE, .initial = "auto",
+     .words = PLG_WORDS("auto", "rows", "columns", "projector", "text")},
+    {FIELD(glyphs), .type = PLG_CHOICE, .initial = "braille",
+     .words = PLG_WORDS("braille", "ascii")},
+    {FIELD(x), .type = PLG_PATH, .initial = "auto"},
+    {FIELD(smooth), .type = PLG_COUNT, .initial = "1", .min = 1, .max = 1e6},
+    {FIELD(runs), .type = PLG_COUNT, .initial = "6", .min = 1, .max = PLG_MAX_SHOWN_RUNS},
+    {FIELD(cursor), .type = PLG_MIXED, .initial = "off", .flags = PLG_SETTING_WHOLE,
+     .max = UINT32_MAX, .words = PLG_WORDS("off")},
+    {FIELD(watch), .type = PLG_SWITCH, .initial = "off"},
+    {0},
+};
+
+enum plg_status plg_view_alloc(struct plg_lab *lab, struct plg_view **view, struct plg_error *error)
+{
+    struct plg_view *made = calloc(1, sizeof *made);
+    if (!made)
+        return PLG_NO_MEMORY(error);
+    made->lab = lab;
+    made->slots = PLG_NEW(&made->arena, struct plg_slot, PLG_COUNT_OF(plg_panes) + 1);
+    for (size_t i = 0; made->slots && i < PLG_COUNT_OF(plg_panes); i++) {
+        const struct plg_pane *pane = plg_panes[i] ? plg_panes[i] : &plg_pane_of_metrics;
+        made->slots[i] =
+            (struct plg_slot){.pane = pane, .state = PLG_NEW(&made->arena, char, pane->state_size)};
+    }
+    if (made->arena.failed) {
+        plg_arena_free(&made->arena);
+        free(made);
+        return PLG_NO_MEMORY(error);
+    }
+    *view = made;
+    return PLG_OK;
+}
+
+void plg_view_free(struct plg_view *view)
+{
+    if (!view)
+        return;
+    plg_view_press(view, PLG_PRESS_ESCAPE);
+    for (struct plg_slot *slot = view->slots; slot->pane; slot++) {
+        plg_slot_clear(slot, view->lab->pool);
+        if (slot->pane->release)
+            slot->pane->release(slot->state);
+    }
+    plg_text_free(&view->featured.panes);
+    plg_arena_free(&view->arena);
+    plg_arena_free(&view->params_arena);
+    free(view);
+}
+
+const struct plg_view_params *plg_view_read(struct plg_view *view)
+{
+    /* A workspace may come from anywhere: what is not valid is taken as not set. */
+    struct plg_config valid = {0};
+    struct plg_error error;
+    for (const struct plg_setting *setting = plg_view_settings; setting->name; setting++) {
+        const char *value = plg_config_get(&view->lab->view, setting->name);
+        if (!value || plg_setting_store(setting, value, &valid, &error) != PLG_OK)
+            plg_config_set(&valid, setting->name, setting->initial);
+    }
+    plg_arena_free(&view->params_arena);
+    if (plg_settings_read(plg_view_settings, &valid, &view->params_arena, &view->params, &error))
+        view->params = (struct plg_view_params){.x = "auto", .smooth = 1, .runs = 1};
+    plg_config_free(&valid);
+    return &view->params;
+}
+
+void *plg_view_state(struct plg_view *view, const struct plg_pane *pane)
+{
+    return plg_view_slot(view, pane)->state;
+}
+
+void plg_view_take_keys(struct plg_view *view, struct plg_keys *keys)
+{
+    plg_view_press(view, PLG_PRESS_ESCAPE);
+    view->keys = keys;
+}
+
+void plg_view_press(struct plg_view *view, enum plg_press press)
+{
+    struct plg_keys *keys = view->keys;
+    if (press == PLG_PRESS_ENTER || press == PLG_PRESS_ESCAPE)
+        view->keys = NULL;
+    if (keys)
+        keys->press(keys, press);
+}
+
+const char *plg_metric_label(const struct plg_metric *metric)
+{
+    return metric->label ? metric->label : metric->name;
+}
+
+const char *plg_run_task_name(const struct plg_run *run)
+{
+    const struct plg_task *task = run->plan->task;
+    const char *slash = task->path ? strrchr(task->path, '/') : NULL;
+    return slash ? slash + 1 : task->path ? task->path : task->type->name;
+}
+
+void plg_run_headline(const struct plg_run *run, struct plg_text *out)
+{
+    const size_t start = out->length;
+    const struct plg_setting *setting;
+    for (size_t i = 0; (setting = plg_setting_at(run->plan->task->type, i)); i++) {
+        const char *value = plg_plan_value(run->plan, setting);
+        if (!(setting->flags & PLG_SETTING_HEADLINE) || !value ||
+            !plg_setting_applies(setting, run->solver))
+            continue;
+        /* An amount in its implied unit, and a long fraction, are shown as a short number. */
+        double number;
+        const char *unit = plg_number_scan(value, &number);
+        const bool implied = unit && setting->type == PLG_AMOUNT && setting->words &&
+                             strcmp(unit + strspn(unit, " "), setting->words[0]) == 0;
+        const bool brief = implied || (unit && setting->type == PLG_REAL);
+        plg_text_add(out, "%s%s %s", out->length > start ? "  " : "",
+                     setting->symbol ? setting->symbol : setting->name,
+                     brief ? plg_number_brief(number, 4).text : value);
+    }
+}
