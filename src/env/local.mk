@@ -7,3 +7,16 @@ lane_sources += \
 	src/env/mountaincar.c \
 	src/env/pendulum.c \
 	src/env/tasks.c
+
+# The tasks whose model is known.
+libpolgrad_a_SOURCES += \
+	src/env/bandit.c \
+	src/env/cassandra.c src/env/cassandra.h src/env/cassandra_parse.c \
+	src/env/classroom.c \
+	src/env/features.c src/env/features_csv.c \
+	src/env/garnet.c \
+	src/env/grid.c \
+	src/env/lqr.c src/env/lqr.h src/env/lqr_json.c \
+	src/env/mdp.c src/env/mdp.h src/env/mdp_env.c src/env/mdp_order.c \
+	src/env/models.h \
+	src/env/taxi.c

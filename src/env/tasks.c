@@ -1,5 +1,6 @@
 /* The list of environments, compiled once for each instruction set. */
 #include "env/control.h"
+#include "env/models.h"
 
 const struct plg_task_type *const PLG_ISA_NAME(plg_env_list)[] = {
     &PLG_ISA_NAME(plg_cartpole),
@@ -10,5 +11,6 @@ const struct plg_task_type *const PLG_ISA_NAME(plg_env_list)[] = {
     &PLG_ISA_NAME(plg_mountaincar_continuous_v0),
     &PLG_ISA_NAME(plg_pendulum_v1),
     &PLG_ISA_NAME(plg_acrobot_v1),
+    PLG_MODEL_TASKS,
     NULL,
 };

@@ -4,3 +4,8 @@ lane_sources += \
 	src/policy/head.h \
 	src/policy/network.c src/policy/network.h \
 	src/policy/softmax.c
+
+# The policies of tasks whose model is known.
+libpolgrad_a_SOURCES += \
+	src/policy/finite.c src/policy/finite.h src/policy/finite_maps.c src/policy/finite_network.c \
+	src/policy/gain.c src/policy/gain.h

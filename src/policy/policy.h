@@ -85,8 +85,14 @@ struct plg_policy {
 };
 
 /* The values of the `policy` setting, in order. */
-enum plg_policy_kind { PLG_POLICY_MLP, PLG_POLICY_LINEAR };
-#define PLG_POLICY_NAMES "mlp", "linear"
+enum plg_policy_kind {
+    PLG_POLICY_MLP,
+    PLG_POLICY_LINEAR,
+    PLG_POLICY_TABULAR,
+    PLG_POLICY_LOG_LINEAR,
+    PLG_POLICY_DIRECT
+};
+#define PLG_POLICY_NAMES "mlp", "linear", "tabular", "log-linear", "direct"
 
 /* Fails, with the reason, if this kind does not suit the environment. */
 enum plg_status plg_policy_make(enum plg_policy_kind kind, const struct plg_env *env,

@@ -1,0 +1,45 @@
+/* The linear system (I − γP_π)x = b of one policy on a finite MDP, and its transpose. Models with
+ * local moves are solved by elimination, and the rest by GMRES. Nothing allocates after `alloc`. */
+#ifndef PLG_EXACT_BELLMAN_H
+#define PLG_EXACT_BELLMAN_H
+
+#include "env/mdp.h"
+
+/* γP_π, by rows. A move that ends the episode is left out. */
+struct plg_chain {
+    size_t states;
+    uint32_t *first, *next;
+    double *weight;
+    double *leak; /* 1 − Σ weight, found without subtracting */
+};
+
+struct plg_chain plg_chain_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
+void plg_chain_set(struct plg_chain *chain, const struct plg_mdp *mdp, double gamma,
+                   const double *pi);
+/* out = γP_π x, or with its transpose. */
+void plg_chain_times(const struct plg_chain *chain, bool transposed, const double *x, double *out);
+
+struct plg_bellman {
+    const struct plg_mdp *mdp;
+    struct plg_chain chain;
+    struct plg_factors *factors; /* NULL if elimination would cost too much */
+    double *basis;               /* for GMRES */
+};
+
+struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
+/* `pi` has a probability for each pair. Both fail with PLG_DIVERGED if the system is singular. */
+enum plg_status plg_bellman_set(struct plg_bellman *bellman, double gamma, const double *pi,
+                                struct plg_error *error);
+enum plg_status plg_bellman_solve(const struct plg_bellman *bellman, bool transposed,
+                                  const double *b, double *x, const struct plg_work *work,
+                                  struct plg_error *error);
+
+/* Q = r + γPV. V has states + 1 entries, and the last is 0. */
+void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *V, double *Q);
+
+struct plg_factors *plg_factors_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
+bool plg_factors_set(struct plg_factors *factors, const struct plg_chain *chain);
+void plg_factors_solve(const struct plg_factors *factors, bool transposed, const double *b,
+                       double *x);
+
+#endif

@@ -1,0 +1,178 @@
+#include "exact/finite.h"
+
+#include "base/vector.h"
+
+struct plg_values plg_values_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
+{
+    return (struct plg_values){
+        plg_bellman_alloc(mdp, arena), PLG_NEW(arena, double, mdp->states + 1),
+        PLG_NEW(arena, double, mdp->pairs), PLG_NEW(arena, double, mdp->states)};
+}
+
+void plg_policy_rewards(const struct plg_mdp *mdp, double tau, const double *pi,
+                        const double *log_pi, double *out)
+{
+    for (size_t s = 0; s < mdp->states; s++) {
+        double mean = 0;
+        for (size_t k = s * mdp->actions; k < (s + 1) * mdp->actions; k++)
+            mean += pi[k] * (mdp->mean_reward[k] - (tau ? tau * log_pi[k] : 0));
+        out[s] = mdp->terminal[s] ? 0 : mean;
+    }
+}
+
+enum plg_status plg_values_find(struct plg_values *values, double gamma, double tau,
+                                const double *pi, const double *log_pi, const struct plg_work *work,
+                                struct plg_error *error)
+{
+    const struct plg_mdp *mdp = values->bellman.mdp;
+    PLG_TRY(plg_bellman_set(&values->bellman, gamma, pi, error));
+    plg_policy_rewards(mdp, tau, pi, log_pi, values->reward);
+    PLG_TRY(plg_bellman_solve(&values->bellman, false, values->reward, values->V, work, error));
+    plg_bellman_back_up(mdp, gamma, values->V, values->Q);
+    for (size_t pair = 0; tau && pair < mdp->pairs; pair++)
+        if (!mdp->terminal[pair / mdp->actions])
+            values->Q[pair] -= tau * log_pi[pair];
+    return PLG_OK;
+}
+
+enum plg_status plg_values_visits(struct plg_values *values, double *visits,
+                                  const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_mdp *mdp = values->bellman.mdp;
+    PLG_TRY(plg_bellman_solve(&values->bellman, true, mdp->start, visits, work, error));
+    for (size_t s = 0; s < mdp->states; s++)
+        if (mdp->terminal[s] || visits[s] < 0)
+            visits[s] = 0;
+    return PLG_OK;
+}
+
+double plg_barrier(const struct plg_table *table, double weight, double *gradient,
+                   struct plg_table_scratch *scratch)
+{
+    if (weight == 0)
+        return 0;
+    const struct plg_mdp *mdp = table->policy->env->mdp;
+    const double share = weight / (double)mdp->pairs;
+    for (size_t a = 0; a < mdp->actions; a++)
+        scratch->weights[a] = share;
+    for (size_t s = 0; gradient && s < mdp->states; s++)
+        plg_table_add_scores(table, s, scratch->weights, gradient + plg_window_of(table->policy, s),
+                             scratch);
+    return -share * cblas_dasum((blasint)mdp->pairs, table->log_probability, 1);
+}
+
+static enum plg_status value(struct plg_exact *exact, const struct plg_work *work,
+                             struct plg_error *error)
+{
+    struct plg_finite_exact *f = (struct plg_finite_exact *)exact;
+    const struct plg_objective objective = exact->objective;
+    const double *pi = f->table->probability;
+    plg_finite_kernels.freeze(&f->frozen, exact->theta, f->scratch);
+    PLG_TRY(plg_values_find(&f->values, objective.gamma, objective.entropy, pi,
+                            f->table->log_probability, work, error));
+    f->plain_V = objective.entropy ? f->spare_V : f->values.V;
+    if (objective.entropy) {
+        plg_policy_rewards(f->mdp, 0, pi, NULL, f->values.reward);
+        PLG_TRY(plg_bellman_solve(&f->values.bellman, false, f->values.reward, f->spare_V, work,
+                                  error));
+    }
+    exact->J = plg_dot(f->mdp->states, f->mdp->start, f->plain_V);
+    exact->regularised = plg_dot(f->mdp->states, f->mdp->start, f->values.V) +
+                         plg_barrier(f->table, objective.barrier, NULL, f->scratch);
+    return PLG_OK;
+}
+
+/* ∇J = Σ_s visits(s) Σ_a Q(s,a) ∇π(a|s). The entropy reward's own derivative sums to 0. */
+static enum plg_status gradient(struct plg_exact *exact, const struct plg_work *work,
+                                struct plg_error *error)
+{
+    struct plg_finite_exact *f = (struct plg_finite_exact *)exact;
+    const size_t states = f->mdp->states, actions = f->mdp->actions;
+    PLG_TRY(plg_values_visits(&f->values, f->visits, work, error));
+    plg_zero(exact->policy->dim, exact->gradient);
+    for (size_t s = 0; s < states; s++) {
+        for (size_t a = 0; a < actions; a++)
+            f->by_action[a] = f->visits[s] * (f->values.Q[s * actions + a] - f->values.V[s]);
+        plg_table_add_slopes(f->table, s, f->by_action,
+                             exact->gradient + plg_window_of(exact->policy, s), f->scratch);
+    }
+    plg_barrier(f->table, exact->objective.barrier, exact->gradient, f->scratch);
+    exact->live =
+        plg_fisher_scale(exact->objective.gamma) * cblas_dasum((blasint)states, f->visits, 1);
+    return PLG_OK;
+}
+
+static enum plg_status natural(struct plg_exact *exact, double damping, double *w,
+                               const struct plg_work *work, struct plg_error *error)
+{
+    return plg_finite_regress((struct plg_finite_exact *)exact, PLG_ROW_SCORE, damping, w, work,
+                              error);
+}
+
+bool plg_finite_is_aliased(const struct plg_policy *policy)
+{
+    return policy->env->mdp->aliased && plg_finite_of(policy)->kind == PLG_POLICY_LOG_LINEAR;
+}
+
+static enum plg_status optimum(const struct plg_exact *exact, struct plg_objective objective,
+                               double *J, const struct plg_work *work, struct plg_error *error)
+{
+    struct plg_arena arena = {0};
+    struct plg_best best = {.J = NAN};
+    const enum plg_status status =
+        plg_best_find(exact->policy->env->mdp, objective, plg_finite_is_aliased(exact->policy),
+                      &arena, &best, work, error);
+    *J = best.J;
+    plg_arena_free(&arena);
+    return status;
+}
+
+/* The mean over live ν of log π − other, where `other` may be NULL for 0. */
+static double mean_log_ratio(const struct plg_finite_exact *f, const double *other)
+{
+    const size_t actions = f->mdp->actions;
+    double sum = 0;
+    for (size_t s = 0; s < f->mdp->states; s++) {
+        for (size_t a = 0, k = s * actions; a < actions; a++, k++)
+            f->by_action[a] = f->table->log_probability[k] - (other ? other[k] : 0);
+        sum += f->visits[s] * plg_table_mean(f->table, s, f->by_action);
+    }
+    return sum ? sum * plg_fisher_scale(f->exact.objective.gamma) / f->exact.live : 0;
+}
+
+static double kl(struct plg_exact *exact, const double *theta)
+{
+    struct plg_finite_exact *f = (struct plg_finite_exact *)exact;
+    plg_finite_kernels.freeze(&f->other, theta, f->scratch);
+    return mean_log_ratio(f, ((const struct plg_table *)f->other.data)->log_probability);
+}
+
+static double entropy(const struct plg_exact *exact)
+{
+    return -mean_log_ratio((const struct plg_finite_exact *)exact, NULL);
+}
+
+static const struct plg_exact_model model = {
+    value, gradient, natural, plg_finite_truncated, optimum, plg_finite_fisher_times, kl, entropy};
+
+struct plg_exact *plg_finite_exact_alloc(const struct plg_exact *common, struct plg_arena *arena)
+{
+    const struct plg_policy *policy = common->policy;
+    const struct plg_mdp *mdp = policy->env->mdp;
+    struct plg_finite_exact *f = PLG_NEW(arena, struct plg_finite_exact, 1);
+    if (!f)
+        return NULL;
+    *f = (struct plg_finite_exact){.exact = *common,
+                                   .mdp = mdp,
+                                   .frozen = plg_frozen_alloc(policy, arena),
+                                   .other = plg_frozen_alloc(policy, arena),
+                                   .scratch = policy->kernels->alloc_scratch(policy, arena),
+                                   .values = plg_values_alloc(mdp, arena),
+                                   .visits = PLG_NEW(arena, double, mdp->states),
+                                   .spare_V = PLG_NEW(arena, double, mdp->states),
+                                   .by_action = PLG_NEW(arena, double, mdp->actions),
+                                   .regression = plg_regression_alloc(policy, arena)};
+    f->table = f->frozen.data;
+    f->exact.model = &model;
+    return &f->exact;
+}

@@ -1,0 +1,210 @@
+/* Natural directions on a finite MDP. Where each state has parameters of its own there is a closed
+ * form. Otherwise the rows √(dπ)·x are decomposed, since forming F would square their condition
+ * number; and where they are too many for that, conjugate gradients never form them. */
+#include <lapacke.h>
+
+#include "base/vector.h"
+#include "exact/finite.h"
+
+static const double MAX_DENSE_ENTRIES = 4e6, MAX_DENSE_COST = 1e9;
+/* Singular values below this share of the largest count as 0. */
+static const double CUT_OFF = 1e-10;
+static const double CG_TOLERANCE = 1e-11, CG_ACCEPTABLE = 1e-6;
+enum { CG_MAX_STEPS = 10000 };
+
+struct plg_regression {
+    double *y;    /* [pair] */
+    double *pull; /* the barrier's gradient */
+    /* The design is dim × pairs, by columns; NULL if it is too large. */
+    double *design, *left, *singular, *right, *workspace;
+    lapack_int *indices, workspace_size;
+    double *residual, *direction, *product;
+};
+
+struct plg_regression *plg_regression_alloc(const struct plg_policy *policy,
+                                            struct plg_arena *arena)
+{
+    const size_t dim = policy->dim, pairs = policy->env->mdp->pairs, rank = plg_min(dim, pairs);
+    struct plg_regression *r = PLG_NEW(arena, struct plg_regression, 1);
+    if (!r)
+        return NULL;
+    *r = (struct plg_regression){.y = PLG_NEW(arena, double, pairs),
+                                 .pull = PLG_NEW(arena, double, dim),
+                                 .residual = PLG_NEW(arena, double, dim),
+                                 .direction = PLG_NEW(arena, double, dim),
+                                 .product = PLG_NEW(arena, double, dim)};
+    const double entries = (double)dim * (double)pairs;
+    if (plg_finite_of(policy)->map->fit || entries > MAX_DENSE_ENTRIES ||
+        entries * (double)rank > MAX_DENSE_COST)
+        return r;
+    const lapack_int m = (lapack_int)dim, n = (lapack_int)pairs;
+    double size = 0;
+    LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', m, n, NULL, m, NULL, NULL, m, NULL, (lapack_int)rank,
+                        &size, -1, NULL);
+    r->workspace_size = (lapack_int)size;
+    r->workspace = PLG_NEW(arena, double, (size_t)size);
+    r->indices = PLG_NEW(arena, lapack_int, 8 * rank);
+    r->design = PLG_NEW(arena, double, dim *pairs);
+    r->left = PLG_NEW(arena, double, dim *rank);
+    r->singular = PLG_NEW(arena, double, rank);
+    r->right = PLG_NEW(arena, double, rank *pairs);
+    return r;
+}
+
+/* d(s) */
+static double occupancy(const struct plg_finite_exact *f, size_t s)
+{
+    return plg_fisher_scale(f->exact.objective.gamma) * f->visits[s];
+}
+
+static void fill_targets(const struct plg_finite_exact *f, enum plg_row_kind kind)
+{
+    const double inverse = 1 / plg_fisher_scale(f->exact.objective.gamma);
+    for (size_t s = 0; s < f->mdp->states; s++)
+        for (size_t k = s * f->mdp->actions; k < (s + 1) * f->mdp->actions; k++)
+            f->regression->y[k] =
+                inverse * (f->values.Q[k] - (kind == PLG_ROW_SCORE ? f->values.V[s] : 0));
+}
+
+static void fit_each_state(const struct plg_finite_exact *f, enum plg_row_kind kind, double *w)
+{
+    const struct plg_policy *policy = f->exact.policy;
+    const struct plg_mdp *mdp = f->mdp;
+    const double barrier = f->exact.objective.barrier / (double)mdp->pairs;
+    plg_zero(policy->dim, w);
+    for (size_t s = 0; s < mdp->states; s++) {
+        const bool visited = f->exact.objective.gamma > 0 ? mdp->reachable[s] : mdp->start[s] > 0;
+        if (!visited || mdp->terminal[s])
+            continue;
+        double *y = f->regression->y + s * mdp->actions, *window = w + plg_window_of(policy, s);
+        for (size_t a = 0; barrier && a < mdp->actions; a++)
+            y[a] += barrier / occupancy(f, s) *
+                    (exp(-f->table->log_probability[s * mdp->actions + a]) - (double)mdp->actions);
+        if (kind == PLG_ROW_FEATURE)
+            plg_copy(mdp->actions, y, window);
+        else
+            plg_finite_of(policy)->map->fit(f->table, s, y, window);
+    }
+}
+
+/* Leaves out the pairs that weigh nothing, and returns how many are left. */
+static size_t fill_design(const struct plg_finite_exact *f, enum plg_row_kind kind)
+{
+    const struct plg_regression *r = f->regression;
+    const size_t dim = f->exact.policy->dim, actions = f->mdp->actions;
+    size_t count = 0;
+    for (size_t pair = 0; pair < f->mdp->pairs; pair++) {
+        const double root = sqrt(occupancy(f, pair / actions) * f->table->probability[pair]);
+        if (root == 0)
+            continue;
+        double *row = r->design + count * dim;
+        plg_table_row(f->table, kind, pair / actions, pair % actions, row, f->scratch);
+        plg_scale(dim, root, row);
+        r->y[count++] = root * r->y[pair];
+    }
+    return count;
+}
+
+static enum plg_status decompose(const struct plg_finite_exact *f, enum plg_row_kind kind,
+                                 double damping, double *w, struct plg_error *error)
+{
+    const struct plg_regression *r = f->regression;
+    const size_t dim = f->exact.policy->dim, count = fill_design(f, kind);
+    const lapack_int m = (lapack_int)dim, n = (lapack_int)count, rank = m < n ? m : n;
+    if (count &&
+        (!plg_all_finite(dim * count, r->design) ||
+         LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', m, n, r->design, m, r->singular, r->left, m,
+                             r->right, rank, r->workspace, r->workspace_size, r->indices) != 0))
+        return PLG_FAIL(error, PLG_DIVERGED, "the scores could not be decomposed");
+    /* With damping, the barrier also pulls in the directions that F does not see. */
+    const double unseen = damping > 0 ? 1 / damping : 0;
+    for (size_t j = 0; j < dim; j++)
+        w[j] = unseen * r->pull[j];
+    for (lapack_int i = 0; i < rank && r->singular[i] > CUT_OFF * r->singular[0]; i++) {
+        const double *axis = r->left + (size_t)i * dim, value = r->singular[i];
+        const double pull = plg_dot(dim, axis, r->pull);
+        const double along = value * cblas_ddot(n, r->right + i, rank, r->y, 1) + pull;
+        plg_axpy(dim, along / (value * value + damping) - unseen * pull, axis, w);
+    }
+    return PLG_OK;
+}
+
+/* out += Σ_a d π y x, in one state. Overwrites y. */
+static void add_weighted(const struct plg_finite_exact *f, enum plg_row_kind kind, size_t s,
+                         double *y, double *out)
+{
+    const struct plg_finite_map *map = plg_finite_of(f->exact.policy)->map;
+    for (size_t a = 0; a < f->mdp->actions; a++)
+        y[a] *= occupancy(f, s) * f->table->probability[s * f->mdp->actions + a];
+    (kind == PLG_ROW_FEATURE ? map->pull : plg_table_add_scores)(
+        f->table, s, y, out + plg_window_of(f->exact.policy, s), f->scratch);
+}
+
+/* out = E_ν[xxᵀ] v */
+static void gram_times(const struct plg_finite_exact *f, enum plg_row_kind kind, const double *v,
+                       double *out)
+{
+    const struct plg_finite_map *map = plg_finite_of(f->exact.policy)->map;
+    plg_zero(f->exact.policy->dim, out);
+    for (size_t s = 0; s < f->mdp->states; s++)
+        if (f->visits[s] > 0) {
+            (kind == PLG_ROW_FEATURE ? map->push : plg_table_dot_scores)(
+                f->table, s, v + plg_window_of(f->exact.policy, s), f->by_action, f->scratch);
+            add_weighted(f, kind, s, f->by_action, out);
+        }
+}
+
+void plg_finite_fisher_times(struct plg_exact *exact, const double *v, double *out)
+{
+    gram_times((const struct plg_finite_exact *)exact, PLG_ROW_SCORE, v, out);
+}
+
+/* From w = 0 the iterates stay in the range of F, so they approach the shortest solution. */
+static enum plg_status conjugate_gradients(const struct plg_finite_exact *f, enum plg_row_kind kind,
+                                           double damping, double *w, const struct plg_work *work,
+                                           struct plg_error *error)
+{
+    const struct plg_regression *r = f->regression;
+    const size_t dim = f->exact.policy->dim;
+    plg_copy(dim, r->pull, r->residual);
+    for (size_t s = 0; s < f->mdp->states; s++)
+        add_weighted(f, kind, s, r->y + s * f->mdp->actions, r->residual);
+    plg_zero(dim, w);
+    plg_copy(dim, r->residual, r->direction);
+    const double start = plg_norm(dim, r->residual);
+    double left = start;
+    for (size_t step = 0; step < CG_MAX_STEPS && left > CG_TOLERANCE * start; step++) {
+        PLG_TRY(plg_work_check(work, error));
+        gram_times(f, kind, r->direction, r->product);
+        plg_axpy(dim, damping, r->direction, r->product);
+        const double curvature = plg_dot(dim, r->direction, r->product), before = left;
+        if (!(curvature > 0))
+            break;
+        plg_axpy(dim, left * left / curvature, r->direction, w);
+        plg_axpy(dim, -left * left / curvature, r->product, r->residual);
+        left = plg_norm(dim, r->residual);
+        plg_scale(dim, left / before * left / before, r->direction);
+        plg_axpy(dim, 1, r->residual, r->direction);
+    }
+    if (!(left <= CG_ACCEPTABLE * start))
+        return PLG_FAIL(error, PLG_DIVERGED,
+                        "F is too large and too near singular for its exact inverse; set damping");
+    return PLG_OK;
+}
+
+enum plg_status plg_finite_regress(struct plg_finite_exact *f, enum plg_row_kind kind,
+                                   double damping, double *w, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    if (plg_finite_of(f->exact.policy)->map->gives_probabilities)
+        kind = PLG_ROW_SCORE; /* it has no logits */
+    fill_targets(f, kind);
+    if (plg_finite_of(f->exact.policy)->map->fit && damping == 0) {
+        fit_each_state(f, kind, w);
+        return PLG_OK;
+    }
+    plg_zero(f->exact.policy->dim, f->regression->pull);
+    plg_barrier(f->table, f->exact.objective.barrier, f->regression->pull, f->scratch);
+    return f->regression->design ? decompose(f, kind, damping, w, error)
+                                 : conjugate_gradients(f, kind, damping, w, work, error);
+}

@@ -1,0 +1,267 @@
+/* The kernels that every policy on a finite MDP shares. */
+#include "policy/finite.h"
+
+#include "base/vector.h"
+
+enum { SIGN_BITS = 32 };
+/* Below this a direct policy never takes the action, and its score would overflow a float. */
+static const double NEGLIGIBLE = 1e-30;
+
+static const struct plg_finite_map *map_of(const struct plg_table *table)
+{
+    return ((const struct plg_finite *)table->policy->data)->map;
+}
+
+double plg_softmax(size_t count, double *logits, double *probability)
+{
+    double largest = logits[0], total = 0;
+    for (size_t a = 1; a < count; a++)
+        largest = logits[a] > largest ? logits[a] : largest;
+    for (size_t a = 0; a < count; a++)
+        total += probability[a] = exp(logits[a] - largest);
+    const double log_total = log(total), inverse = 1 / total;
+    for (size_t a = 0; a < count; a++) {
+        probability[a] *= inverse;
+        logits[a] = (logits[a] - largest) - log_total;
+    }
+    return largest + log_total;
+}
+
+void plg_table_add_scores(const struct plg_table *table, size_t s, const double *c, double *window,
+                          struct plg_table_scratch *scratch)
+{
+    const size_t actions = table->policy->env->actions;
+    const double *pi = table->probability + s * actions;
+    const struct plg_finite_map *map = map_of(table);
+    double total = 0;
+    for (size_t a = 0; a < actions; a++)
+        total += c[a];
+    for (size_t a = 0; a < actions; a++)
+        scratch->outputs[a] = !map->gives_probabilities ? c[a] - total * pi[a]
+                              : pi[a] > NEGLIGIBLE      ? c[a] / pi[a]
+                                                        : 0;
+    map->pull(table, s, scratch->outputs, window, scratch);
+}
+
+void plg_table_add_slopes(const struct plg_table *table, size_t s, const double *g, double *window,
+                          struct plg_table_scratch *scratch)
+{
+    const size_t actions = table->policy->env->actions;
+    const double *pi = table->probability + s * actions;
+    const struct plg_finite_map *map = map_of(table);
+    const double mean = plg_table_mean(table, s, g);
+    for (size_t a = 0; a < actions; a++)
+        scratch->outputs[a] = map->gives_probabilities ? g[a] : pi[a] * (g[a] - mean);
+    map->pull(table, s, scratch->outputs, window, scratch);
+}
+
+void plg_table_dot_scores(const struct plg_table *table, size_t s, const double *window,
+                          double *out, struct plg_table_scratch *scratch)
+{
+    const size_t actions = table->policy->env->actions;
+    const double *pi = table->probability + s * actions;
+    const struct plg_finite_map *map = map_of(table);
+    map->push(table, s, window, out, scratch);
+    const double mean = plg_table_mean(table, s, out);
+    for (size_t a = 0; a < actions; a++)
+        out[a] = !map->gives_probabilities ? out[a] - mean
+                 : pi[a] > NEGLIGIBLE      ? out[a] / pi[a]
+                                           : 0;
+}
+
+void plg_table_row(const struct plg_table *table, enum plg_row_kind kind, size_t s, size_t a,
+                   double *window, struct plg_table_scratch *scratch)
+{
+    plg_zero(table->policy->row_width, window);
+    plg_zero(table->policy->env->actions, scratch->weights);
+    scratch->weights[a] = 1;
+    if (kind == PLG_ROW_FEATURE && !map_of(table)->gives_probabilities)
+        map_of(table)->pull(table, s, scratch->weights, window, scratch);
+    else
+        plg_table_add_scores(table, s, scratch->weights, window, scratch);
+}
+
+static void *alloc_frozen(const struct plg_policy *policy, struct plg_arena *arena)
+{
+    const struct plg_finite *finite = policy->data;
+    const size_t pairs = finite->mdp->pairs;
+    const struct plg_table made = {
+        .policy = policy,
+        .theta = PLG_NEW(arena, double, policy->dim),
+        .probability = PLG_NEW(arena, double, pairs),
+        .log_probability = PLG_NEW(arena, double, pairs),
+        .thresholds = PLG_NEW(arena, uint32_t, pairs),
+        .activations = PLG_NEW(arena, double, finite->mdp->states * finite->hidden_units)};
+    struct plg_table *table = PLG_NEW(arena, struct plg_table, 1);
+    if (table)
+        *table = made;
+    return table;
+}
+
+static void *alloc_scratch(const struct plg_policy *policy, struct plg_arena *arena)
+{
+    const struct plg_finite *finite = policy->data;
+    const struct plg_mdp *mdp = finite->mdp;
+    const struct plg_table_scratch made = {.outputs = PLG_NEW(arena, double, mdp->actions),
+                                           .weights = PLG_NEW(arena, double, mdp->actions),
+                                           .layers = {PLG_NEW(arena, double, finite->hidden_units),
+                                                      PLG_NEW(arena, double, finite->hidden_units)},
+                                           .row = PLG_NEW(arena, double, policy->row_width),
+                                           .counts = PLG_NEW(arena, double, mdp->pairs),
+                                           .visited = PLG_NEW(arena, uint32_t, mdp->states + 1),
+                                           .seen = PLG_NEW(arena, bool, mdp->states)};
+    struct plg_table_scratch *scratch = PLG_NEW(arena, struct plg_table_scratch, 1);
+    if (scratch)
+        *scratch = made;
+    return scratch;
+}
+
+static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch)
+{
+    (void)scratch;
+    const struct plg_table *table = frozen->data;
+    const struct plg_env *env = frozen->policy->env;
+    const struct plg_finite_map *map = map_of(table);
+    plg_copy(frozen->policy->dim, theta, table->theta);
+    for (size_t s = 0; s < env->states; s++) {
+        double *pi = table->probability + s * env->actions;
+        double *log_pi = table->log_probability + s * env->actions;
+        map->forward(table, s, map->gives_probabilities ? pi : log_pi);
+        if (map->gives_probabilities)
+            for (size_t a = 0; a < env->actions; a++)
+                log_pi[a] = log(fmax(pi[a], NEGLIGIBLE));
+        else
+            plg_softmax(env->actions, log_pi, pi);
+        plg_thresholds_fill(env->actions, pi, table->thresholds + s * env->actions);
+    }
+}
+
+static size_t state_at(const struct plg_samples *samples, size_t i)
+{
+    return (uint32_t)samples->observation[i];
+}
+
+static size_t pair_at(const struct plg_samples *samples, size_t i, size_t actions)
+{
+    return state_at(samples, i) * actions + (uint32_t)samples->action[i];
+}
+
+static void act(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                const union plg_noise *noise, void *scratch)
+{
+    (void)scratch;
+    const struct plg_table *table = frozen->data;
+    const size_t actions = frozen->policy->env->actions;
+    for (size_t i = 0; i < samples->count; i++) {
+        const uint32_t *thresholds = table->thresholds + state_at(samples, i) * actions;
+        samples->action[i] = (float)(int)plg_thresholds_draw(actions, thresholds, noise[i].bits);
+    }
+}
+
+static void log_probability(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                            float *out, void *scratch)
+{
+    (void)scratch;
+    const struct plg_table *table = frozen->data;
+    for (size_t i = 0; i < samples->count; i++)
+        out[i] = (float)table->log_probability[pair_at(samples, i, frozen->policy->env->actions)];
+}
+
+/* Adds up the weights of each pair, so that the map is applied once for each state visited. */
+static void score_sum(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                      const float *c, double *gradient, void *memory)
+{
+    struct plg_table_scratch *scratch = memory;
+    const size_t actions = frozen->policy->env->actions;
+    size_t visited = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        const size_t s = state_at(samples, i);
+        scratch->counts[pair_at(samples, i, actions)] += c[i];
+        scratch->visited[visited] = (uint32_t)s;
+        visited += !scratch->seen[s];
+        scratch->seen[s] = true;
+    }
+    for (size_t i = 0; i < visited; i++) {
+        const size_t s = scratch->visited[i];
+        plg_table_add_scores(frozen->data, s, scratch->counts + s * actions,
+                             gradient + plg_window_of(frozen->policy, s), scratch);
+        plg_zero(actions, scratch->counts + s * actions);
+        scratch->seen[s] = false;
+    }
+}
+
+/* Σ_a ±√π ψ has the Fisher matrix as its second moment, and never misses a rare action. */
+static void fisher_row(const struct plg_table *table, size_t s, uint32_t signs,
+                       struct plg_table_scratch *scratch)
+{
+    const size_t actions = table->policy->env->actions;
+    for (size_t a = 0; a < actions; a++)
+        scratch->weights[a] =
+            (1 - 2 * (double)(signs >> a & 1)) * sqrt(table->probability[s * actions + a]);
+    plg_zero(table->policy->row_width, scratch->row);
+    plg_table_add_scores(table, s, scratch->weights, scratch->row, scratch);
+}
+
+static void rows(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                 const struct plg_row_request *request, void *memory)
+{
+    struct plg_table_scratch *scratch = memory;
+    const struct plg_policy *policy = frozen->policy;
+    for (size_t i = 0; i < samples->count; i++) {
+        const size_t s = state_at(samples, i);
+        if (request->kind == PLG_ROW_FISHER && policy->env->actions <= SIGN_BITS)
+            fisher_row(frozen->data, s, request->signs[i], scratch);
+        else
+            plg_table_row(frozen->data, request->kind, s, (uint32_t)samples->action[i],
+                          scratch->row, scratch);
+        for (size_t k = 0; k < policy->row_width; k++)
+            request->rows[i * request->stride + k] = (float)scratch->row[k];
+        if (policy->row_width < policy->dim)
+            request->offsets[i] = (uint32_t)plg_window_of(policy, s);
+    }
+}
+
+/* Σ weight_i Σ_a π(a|s_i) (log π − other)(a|s_i), where `other` may be NULL for 0. */
+static double mean_log_ratio(const struct plg_table *table, const double *other,
+                             const struct plg_samples *samples, const float *weights)
+{
+    const size_t actions = table->policy->env->actions;
+    double sum = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        const size_t first = state_at(samples, i) * actions;
+        double mean = 0;
+        for (size_t k = first; k < first + actions; k++)
+            mean += table->probability[k] * (table->log_probability[k] - (other ? other[k] : 0));
+        sum += weights[i] * mean;
+    }
+    return sum;
+}
+
+static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
+                 const struct plg_samples *samples, const float *weights, void *scratch)
+{
+    (void)scratch;
+    const struct plg_table *other = to->data;
+    return mean_log_ratio(from->data, other->log_probability, samples, weights);
+}
+
+static double entropy(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                      const float *weights, void *scratch)
+{
+    (void)scratch;
+    return -mean_log_ratio(frozen->data, NULL, samples, weights);
+}
+
+const struct plg_policy_kernels plg_finite_kernels = {
+    .alloc_frozen = alloc_frozen,
+    .alloc_scratch = alloc_scratch,
+    .initialise = plg_finite_initialise,
+    .project = plg_finite_project,
+    .freeze = freeze,
+    .act = act,
+    .log_probability = log_probability,
+    .score_sum = score_sum,
+    .rows = rows,
+    .kl = kl,
+    .entropy = entropy,
+};
