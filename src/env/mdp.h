@@ -26,6 +26,12 @@ struct plg_features {
     const double *values; /* [pair][count] */
 };
 
+/* J* for the first γ that it is asked for, so that the runs on a large model find it only once. */
+struct plg_optimum_memo {
+    atomic_bool claimed, ready;
+    double gamma, J;
+};
+
 struct plg_mdp {
     size_t states, actions, pairs, transitions;
     /* A pair's transitions are first[pair] up to first[pair + 1]. A `next` equal to `states` ends
@@ -50,6 +56,7 @@ struct plg_mdp {
     /* A numbering that keeps neighbours close, for elimination: order[i] is a state, rank is its
      * inverse, and none of order[i]'s neighbours ranks below envelope[i]. */
     uint32_t *order, *rank, *envelope;
+    struct plg_optimum_memo *memo;
 };
 
 /* Refuses a model past the limits. `transitions` is an upper bound. */

@@ -117,13 +117,24 @@ bool plg_finite_is_aliased(const struct plg_policy *policy)
 static enum plg_status optimum(const struct plg_exact *exact, struct plg_objective objective,
                                double *J, const struct plg_work *work, struct plg_error *error)
 {
+    const struct plg_mdp *mdp = exact->policy->env->mdp;
+    const bool aliased = plg_finite_is_aliased(exact->policy);
+    struct plg_optimum_memo *memo = aliased || objective.entropy ? NULL : mdp->memo;
+    if (memo && atomic_load(&memo->ready) && memo->gamma == objective.gamma) {
+        *J = memo->J;
+        return PLG_OK;
+    }
     struct plg_arena arena = {0};
     struct plg_best best = {.J = NAN};
     const enum plg_status status =
-        plg_best_find(exact->policy->env->mdp, objective, plg_finite_is_aliased(exact->policy),
-                      &arena, &best, work, error);
+        plg_best_find(mdp, objective, aliased, &arena, &best, work, error);
     *J = best.J;
     plg_arena_free(&arena);
+    if (memo && status == PLG_OK && !atomic_exchange(&memo->claimed, true)) {
+        memo->gamma = objective.gamma;
+        memo->J = *J;
+        atomic_store(&memo->ready, true);
+    }
     return status;
 }
 

@@ -1,7 +1,7 @@
 #include "exact/fixture.h"
 
 const struct plg_work alone;
-struct plg_error error;
+struct plg_error fault;
 
 enum plg_status try_task(const struct plg_task_type *type, const char *path, const char *text,
                          const char *options, struct fixture *fixture)
@@ -11,10 +11,10 @@ enum plg_status try_task(const struct plg_task_type *type, const char *path, con
     plg_config_layer(&config, options);
     const char *name = plg_config_get(&config, "features");
     if (text)
-        MUST(plg_files_put(&files, name ? name : path, text, strlen(text), &error));
+        MUST(plg_files_put(&files, name ? name : path, text, strlen(text), &fault));
     const struct plg_task_request request = {type, path, &config, 1, &files};
     *fixture = (struct fixture){0};
-    const enum plg_status status = plg_task_open(&request, &alone, &fixture->task, &error);
+    const enum plg_status status = plg_task_open(&request, &alone, &fixture->task, &fault);
     plg_files_free(&files);
     plg_config_free(&config);
     if (status == PLG_OK) {
@@ -33,7 +33,7 @@ static void make_policy(struct fixture *f, enum plg_policy_kind kind,
                         const struct plg_policy_spec *spec, struct plg_objective objective,
                         uint32_t seed)
 {
-    MUST(plg_policy_make(kind, f->env, spec, &f->arena, &f->policy, &error));
+    MUST(plg_policy_make(kind, f->env, spec, &f->arena, &f->policy, &fault));
     f->dim = f->policy.dim;
     f->exact = plg_exact_alloc(&f->policy, objective, &f->arena);
     f->theta = doubles(f, f->dim);
@@ -75,14 +75,14 @@ double *doubles(struct fixture *fixture, size_t count)
 
 double value_at(struct fixture *fixture, const double *theta)
 {
-    MUST(plg_exact_value(fixture->exact, theta, &alone, &error));
+    MUST(plg_exact_value(fixture->exact, theta, &alone, &fault));
     return fixture->exact->regularised;
 }
 
 double optimum_of(struct fixture *fixture, bool regularised)
 {
     double best;
-    MUST(plg_exact_optimum(fixture->exact, regularised, &best, &alone, &error));
+    MUST(plg_exact_optimum(fixture->exact, regularised, &best, &alone, &fault));
     return best;
 }
 

@@ -12,9 +12,9 @@
 #define GOLDEN TEST_SOURCE_DIR "/tests/golden/exact/"
 
 extern const struct plg_work alone;
-extern struct plg_error error;
+extern struct plg_error fault;
 
-#define MUST(call) cr_assert_eq(call, PLG_OK, "%s", error.message)
+#define MUST(call) cr_assert_eq(call, PLG_OK, "%s", fault.message)
 
 struct fixture {
     struct plg_task *task;

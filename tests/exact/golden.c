@@ -23,8 +23,8 @@ static void check_model(struct fixture *f, const json_t *golden)
     cr_expect_eq(strtod(plg_config_get(&f->task->defaults, "gamma"), NULL), plain.gamma);
     struct plg_best best;
     double *d = doubles(f, mdp->states), *actions = doubles(f, mdp->states);
-    MUST(plg_best_find(mdp, plain, false, &f->arena, &best, &alone, &error));
-    MUST(plg_values_visits(&best.values, d, &alone, &error));
+    MUST(plg_best_find(mdp, plain, false, &f->arena, &best, &alone, &fault));
+    MUST(plg_values_visits(&best.values, d, &alone, &fault));
     plg_scale(mdp->states, 1 - plain.gamma, d);
     for (size_t pair = 0; pair < mdp->pairs; pair++)
         actions[pair / mdp->actions] += best.pi[pair] * (double)(pair % mdp->actions);
@@ -39,13 +39,13 @@ static void check_point(struct fixture *f, const json_t *point, size_t horizon)
 {
     double J, *vector = doubles(f, f->dim), *F = doubles(f, f->dim * f->dim);
     cr_assert_eq(flatten(json_object_get(point, "theta"), f->theta), f->dim);
-    MUST(plg_exact_natural(f->exact, f->theta, 0, vector, &alone, &error));
+    MUST(plg_exact_natural(f->exact, f->theta, 0, vector, &alone, &fault));
     expect_golden(point, "J", 1, &f->exact->J);
     expect_golden(point, "grad_J", f->dim, f->exact->gradient);
     expect_golden(point, "w_star", f->dim, vector);
     plg_exact_fisher(f->exact, doubles(f, f->dim), F);
     expect_golden(point, "F", f->dim * f->dim, F);
-    MUST(plg_exact_truncated(f->exact, f->theta, horizon, &J, vector, &alone, &error));
+    MUST(plg_exact_truncated(f->exact, f->theta, horizon, &J, vector, &alone, &fault));
     expect_golden(point, "J_H", 1, &J);
     expect_golden(point, "grad_J_H", f->dim, vector);
 }
@@ -67,7 +67,7 @@ static void check_tables(struct fixture *f, const json_t *point, size_t horizon)
     for (int reinforce = 0; reinforce < 2; reinforce++) {
         const struct plg_moment_request request = {reinforce, gamma, horizon, NULL};
         struct plg_moments moments;
-        MUST(plg_exact_moments(finite->table, &request, &moments, &alone, &error));
+        MUST(plg_exact_moments(finite->table, &request, &moments, &alone, &fault));
         expect_golden(point, reinforce ? "variance_reinforce" : "variance_gpomdp", 1,
                       &moments.variance);
         expect_golden(point, reinforce ? "second_moment_reinforce" : "second_moment_gpomdp", 1,
@@ -79,7 +79,7 @@ static void check_regulariser(struct fixture *f, struct plg_objective objective,
                               const json_t *point, const char *value, const char *gradient)
 {
     struct plg_exact *exact = plg_exact_alloc(&f->policy, objective, &f->arena);
-    MUST(plg_exact_gradient(exact, f->theta, &alone, &error));
+    MUST(plg_exact_gradient(exact, f->theta, &alone, &fault));
     expect_golden(point, "J", 1, &exact->J);
     expect_golden(point, value, 1, &exact->regularised);
     expect_golden(point, gradient, f->dim, exact->gradient);
@@ -145,7 +145,7 @@ Test(golden, lqrs)
             expect_golden(point, "X", n * n, plg_lqr_exact_of(f.exact)->X);
         }
         expect_golden(golden, "J_star", 1, (double[]){optimum_of(&f, false)});
-        MUST(plg_lqr_best_gain(f.env->lqr, gamma, f.theta, &alone, &error));
+        MUST(plg_lqr_best_gain(f.env->lqr, gamma, f.theta, &alone, &fault));
         expect_golden(golden, "K_star", f.dim, f.theta);
         close_fixture(&f);
         json_decref(golden);
@@ -158,7 +158,7 @@ Test(golden, gymnasium)
                                            &plg_task_cliff_walking, &plg_task_taxi};
     struct plg_files files = {0};
     const struct plg_file *file;
-    MUST(plg_files_get(&files, GOLDEN "gymnasium.csv", &file, &error));
+    MUST(plg_files_get(&files, GOLDEN "gymnasium.csv", &file, &fault));
     char *cursor = file->text;
     for (size_t i = 0; i < PLG_COUNT_OF(types); i++) {
         double expected[6], reachable = 0;

@@ -3,6 +3,7 @@ tests_test_exact_SOURCES = \
 	tests/exact/fixture.c tests/exact/fixture.h \
 	tests/exact/golden.c \
 	tests/exact/readers.c \
+	tests/exact/sampling.c \
 	tests/exact/truth.c
 tests_test_exact_CPPFLAGS = $(test_cppflags)
 tests_test_exact_LDADD = $(test_ldadd)

@@ -13,8 +13,8 @@ static void expect_refusals(const struct plg_task_type *type, const char *path, 
         struct fixture f;
         cr_assert_neq(try_task(type, path, cases[i].text, options, &f), PLG_OK, "%s",
                       cases[i].text);
-        cr_expect_not_null(strstr(error.message, cases[i].message), "'%s' lacks '%s'",
-                           error.message, cases[i].message);
+        cr_expect_not_null(strstr(fault.message, cases[i].message), "'%s' lacks '%s'",
+                           fault.message, cases[i].message);
     }
 }
 
@@ -186,5 +186,5 @@ Test(garnet, past_the_limit_it_is_refused)
     struct fixture f;
     cr_assert_eq(try_task(&plg_task_garnet, NULL, NULL, "states=1e6 actions=10 branching=5", &f),
                  PLG_TOO_LARGE);
-    cr_expect_str_eq(error.message, "50000000 transitions are past the limit of 20000000");
+    cr_expect_str_eq(fault.message, "50000000 transitions are past the limit of 20000000");
 }

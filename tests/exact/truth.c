@@ -28,17 +28,17 @@ static void check_derivatives(struct fixture *f)
 {
     double *gradient = doubles(f, f->dim), *w = doubles(f, f->dim), *Fw = doubles(f, f->dim);
     double above, below;
-    MUST(plg_exact_truncated(f->exact, moved(f, 1e-6), 7, &above, gradient, &alone, &error));
-    MUST(plg_exact_truncated(f->exact, moved(f, -1e-6), 7, &below, gradient, &alone, &error));
-    MUST(plg_exact_truncated(f->exact, f->theta, 7, &(double){0}, gradient, &alone, &error));
+    MUST(plg_exact_truncated(f->exact, moved(f, 1e-6), 7, &above, gradient, &alone, &fault));
+    MUST(plg_exact_truncated(f->exact, moved(f, -1e-6), 7, &below, gradient, &alone, &fault));
+    MUST(plg_exact_truncated(f->exact, f->theta, 7, &(double){0}, gradient, &alone, &fault));
     expect_slope(f, gradient, above - below, "truncated");
     above = value_at(f, moved(f, 1e-6));
     below = value_at(f, moved(f, -1e-6));
-    MUST(plg_exact_gradient(f->exact, f->theta, &alone, &error));
+    MUST(plg_exact_gradient(f->exact, f->theta, &alone, &fault));
     expect_slope(f, f->exact->gradient, above - below, "whole");
 
     for (int damped = 0; damped < 2; damped++) {
-        MUST(plg_exact_natural(f->exact, f->theta, 0.01 * damped, w, &alone, &error));
+        MUST(plg_exact_natural(f->exact, f->theta, 0.01 * damped, w, &alone, &fault));
         f->exact->model->fisher_times(f->exact, w, Fw);
         plg_axpy(f->dim, 0.01 * damped * f->exact->live, w, Fw);
         expect_close(f->dim, Fw, f->exact->gradient, 1e-8, "Fw");
@@ -83,7 +83,7 @@ Test(truth, large_models_are_solved_by_iteration)
     use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 0.99}, 1);
     const struct plg_finite_exact *finite = plg_finite_exact_of(f.exact);
     cr_assert_null(finite->values.bellman.factors);
-    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &error));
+    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &fault));
     double by_visits = 0;
     for (size_t s = 0; s < f.mdp->states; s++) {
         const size_t first = s * f.mdp->actions;
@@ -95,7 +95,7 @@ Test(truth, large_models_are_solved_by_iteration)
     cr_expect_float_eq(by_visits, f.exact->J, 1e-9);
     cr_expect_gt(optimum_of(&f, false), f.exact->J);
     use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 1}, 1);
-    cr_expect_eq(plg_exact_value(f.exact, f.theta, &alone, &error), PLG_DIVERGED);
+    cr_expect_eq(plg_exact_value(f.exact, f.theta, &alone, &fault), PLG_DIVERGED);
     close_fixture(&f);
 }
 
@@ -109,10 +109,10 @@ Test(truth, corridor)
         cr_expect_float_eq(value_at(&f, (double[]){log(p), log(1 - p)}),
                            -2 * (2 - p) / (p * (1 - p)), 1e-11);
     }
-    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &error));
+    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &fault));
     cr_expect_float_eq(f.exact->gradient[0], 8 * 0.25, 1e-12); /* dJ/dp · p(1−p) */
     cr_expect_float_eq(optimum_of(&f, false), -6 - 4 * sqrt(2), 1e-12);
-    cr_expect_eq(plg_exact_value(f.exact, (double[]){1000, 0}, &alone, &error), PLG_DIVERGED);
+    cr_expect_eq(plg_exact_value(f.exact, (double[]){1000, 0}, &alone, &fault), PLG_DIVERGED);
     use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 1}, 0);
     cr_expect_float_eq(optimum_of(&f, false), -3, 1e-12);
     close_fixture(&f);
@@ -123,7 +123,7 @@ static double variance_of(struct fixture *f, struct plg_moment_request request)
     struct plg_moments moments;
     value_at(f, f->theta);
     MUST(plg_exact_moments(plg_finite_exact_of(f->exact)->table, &request, &moments, &alone,
-                           &error));
+                           &fault));
     return moments.variance;
 }
 
@@ -139,7 +139,7 @@ Test(truth, stay)
     const double p = f.theta[0] = 0.75, scale = p * pow(1 - p, 4);
     cr_expect_float_eq(variance_of(&f, (struct plg_moment_request){true, 1, 1000, NULL}),
                        (4 * p * p + 8 * p + 1) / scale, 1e-8);
-    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &error));
+    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &fault));
     cr_expect_float_eq(f.exact->gradient[0], 16, 1e-12);
     cr_expect(isnan(optimum_of(&f, false)));
     close_fixture(&f);
@@ -187,7 +187,7 @@ Test(truth, scalar_lqr)
     open_task(&f, &plg_task_lqr, "system=scalar");
     use_gain(&f, 0.5, true, (struct plg_objective){.gamma = 0.9});
     f.theta[0] = -0.2;
-    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &error));
+    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &fault));
     cr_expect_float_eq(f.exact->J, -10.47170, 1e-5);
     cr_expect_float_eq(f.exact->gradient[0], -24.00765, 1e-5);
     cr_expect_float_eq(f.exact->gradient[1], -32.07547 * 0.5, 1e-5);
@@ -200,10 +200,10 @@ Test(truth, an_unstable_gain_has_no_finite_value)
     struct fixture f;
     open_task(&f, &plg_task_lqr, NULL);
     use_gain(&f, 0.5, false, (struct plg_objective){.gamma = 0.9});
-    cr_assert_eq(plg_exact_value(f.exact, (double[]){0, 1}, &alone, &error), PLG_DIVERGED);
-    cr_expect_not_null(strstr(error.message, "unstable"));
+    cr_assert_eq(plg_exact_value(f.exact, (double[]){0, 1}, &alone, &fault), PLG_DIVERGED);
+    cr_expect_not_null(strstr(fault.message, "unstable"));
     double J;
-    MUST(plg_exact_truncated(f.exact, (double[]){0, 1}, 20, &J, f.theta, &alone, &error));
+    MUST(plg_exact_truncated(f.exact, (double[]){0, 1}, 20, &J, f.theta, &alone, &fault));
     cr_expect_lt(J, -100);
     close_fixture(&f);
 }
