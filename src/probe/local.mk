@@ -1,2 +1,3 @@
 libpolgrad_a_SOURCES += \
 	src/probe/probe.c src/probe/probe.h
+libpolgrad_a_SOURCES += src/probe/accuracy.c src/probe/accuracy.h src/probe/eval.c src/probe/eval.h

@@ -1,0 +1,102 @@
+#include "pg/pg.h"
+
+#define LIU "Liu, Zhang, Başar and Yin (2020)"
+#define PLAIN "optimizer=plain eta=0.001 "
+#define AS_ANALYSED PLAIN "solver=sgd sampler=fresh damping=0 sgd_iters=100"
+#define AS_IN_RLLAB                                                                            \
+    "optimizer=kl eta=0.01 line_search=on solver=cg cg_iters=10 damping=1e-5 baseline=linear " \
+    "baseline_memory=0 gamma_t=off normalize=on learn_sigma=on kept_steps=20000"
+
+static const struct plg_algorithm pg = {
+    .name = "pg",
+    .summary = "Policy gradient: step along a batch's estimate",
+    .help = "    u = (1/N) Σ g(τ|θ)\n"
+            "    θ ← θ + η u\n\n"
+            "g is the truncated GPOMDP estimator, or REINFORCE. Source: " LIU ", (2.4) and (2.6).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=adam eta=0.01 kept_steps=128",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_gradient,
+                                                       &plg_stage_ascend},
+                                            .analysed = PLAIN,
+                                            .reported = "optimizer=adagrad eta=0.05 N=10"},
+};
+
+static const struct plg_algorithm npg = {
+    .name = "npg",
+    .summary = "Natural policy gradient: precondition it by the Fisher matrix",
+    .help =
+        "    u = (1/N) Σ g(τ|θ)\n"
+        "    w ≈ F⁻¹u\n"
+        "    θ ← θ + η w\n\n"
+        "With sampler=fresh, w instead regresses Â/(1-γ) on the score by averaged SGD, with a new "
+        "rollout for each of the T draws (Procedure 1); the batch then only measures the run. "
+        "Source: " LIU ", (2.8) and Procedure 1.",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=kl eta=0.01",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_natural,
+                                                       &plg_stage_ascend},
+                                            .traits = PLG_HAS_SUBPROBLEM | PLG_REGRESSES_ADVANTAGES,
+                                            .analysed = AS_ANALYSED,
+                                            .reported = AS_IN_RLLAB},
+};
+
+#define RECURSION                               \
+    "    t = 0:        u = (1/N) Σ g(τ|θ)\n" \
+    "    t = 1 … m-1:  u ← u + (1/B) Σ (g(τ|θ) - g_w(τ|previous θ))\n"
+
+static const struct plg_algorithm srvr_pg = {
+    .name = "srvr-pg",
+    .summary = "Policy gradient with recursive variance reduction",
+    .help = RECURSION
+    "    θ ← θ + η u\n\n"
+    "g_w reweights the new trajectories so that they estimate the previous gradient. Source: "
+    "Xu, Gao and Gu (2020); " LIU ", Algorithm 2 and (3.1).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=adam eta=0.01 kept_steps=128",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_recursion, &plg_stage_gradient,
+                                                       &plg_stage_ascend},
+                                            .traits = PLG_HAS_SMALL_BATCHES | PLG_HAS_EPOCHS,
+                                            .analysed = PLAIN,
+                                            .reported = "optimizer=adagrad eta=0.05 N=25 B=5 m=4"},
+};
+
+static const struct plg_algorithm srvr_npg = {
+    .name = "srvr-npg",
+    .summary = "Natural policy gradient with recursive variance reduction",
+    .help = RECURSION
+    "    w ≈ F⁻¹u, by T iterations of averaged SGD\n"
+    "    θ ← θ + η w\n\n"
+    "g_w reweights the new trajectories so that they estimate the previous gradient. Source: " LIU
+    ", Algorithm 1, Procedure 2 and (3.1).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=kl eta=0.01",
+    .method =
+        &(const struct plg_pg_method){
+            .stages = {&plg_stage_recursion, &plg_stage_natural, &plg_stage_ascend},
+            .traits = PLG_HAS_SMALL_BATCHES | PLG_HAS_EPOCHS | PLG_HAS_SUBPROBLEM,
+            .analysed = AS_ANALYSED,
+            .reported = "solver=none optimizer=adam eta=0.005 beta2=0.9 N=25 B=5 m=4"},
+};
+
+static const struct plg_algorithm trpo = {
+    .name = "trpo",
+    .summary = "Trust-region policy optimisation: NPG with a line search",
+    .help =
+        "    w ≈ F⁻¹u, by conjugate gradients\n"
+        "    θ ← θ + 0.8^j √(2η / wᵀFw) w\n\n"
+        "j is the least for which the mean KL is at most η and the surrogate objective improves. "
+        "This is what the experiments of " LIU
+        " call NPG. Source: Schulman, Levine, Moritz, Jordan "
+        "and Abbeel (2015), as implemented in rllab.",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=kl eta=0.01 solver=cg line_search=on kept_steps=1024",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_natural,
+                                                       &plg_stage_ascend},
+                                            .traits = PLG_HAS_SUBPROBLEM,
+                                            .reported = AS_IN_RLLAB},
+};
+
+/* The first is the default. */
+const struct plg_algorithm *const plg_pg_algorithms[] = {
+    &srvr_npg, &npg, &srvr_pg, &pg, &trpo, NULL,
+};

@@ -1,0 +1,65 @@
+/* Where a setting's default comes from. Later layers win:
+ *
+ *     the setting's row, the task's type, the algorithm, the preset, the task's own file
+ *
+ * A task's `tuned` pairs are looked up under "all" and "ALGORITHM" for the tuned preset,
+ * "ALGORITHM:PRESET" for the others, and "ALGORITHM:OPTIMIZER" when the user picks another step
+ * rule. */
+#include <stdio.h>
+#include <string.h>
+
+#include "pg/pg.h"
+
+/* Everything that we add to the paper, switched off. */
+static const char bare[] = "baseline=none gae_lambda=1 gamma_t=on normalize=off ess_min=0 "
+                           "scale_obs=off sigma=1 learn_sigma=off hidden_gain=1 output_gain=1";
+
+static const char *tuned_for(const struct plg_task *task, const struct plg_algorithm *algorithm,
+                             const char *variant)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s:%s", algorithm->name, variant);
+    return plg_task_tuned(task, name);
+}
+
+static const char *usual_step_size(const char *optimizer)
+{
+    if (strcmp(optimizer, "adagrad") == 0)
+        return "eta=0.05";
+    return strcmp(optimizer, "plain") == 0 ? "eta=0.001" : "eta=0.01";
+}
+
+void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,
+                     const struct plg_config *typed, struct plg_config *config)
+{
+    const struct plg_pg_method *method = algorithm->method;
+    const char *preset = plg_config_get(typed, "preset");
+    plg_config_layer(config, task->type->defaults);
+    plg_config_layer(config, algorithm->defaults);
+    if (!preset || strcmp(preset, "tuned") == 0) {
+        plg_config_layer(config, plg_task_tuned(task, "all"));
+        plg_config_layer(config, plg_task_tuned(task, algorithm->name));
+    } else {
+        plg_config_layer(config, bare);
+        plg_config_layer(config,
+                         strcmp(preset, "analysed") == 0 ? method->analysed : method->reported);
+        plg_config_layer(config, tuned_for(task, algorithm, preset));
+    }
+    plg_config_merge(config, &task->defaults);
+
+    /* η means something else under each rule, and a schedule was tuned along with it. */
+    const char *optimizer = plg_config_get(typed, "optimizer");
+    if (optimizer && !plg_config_is(config, "optimizer", optimizer)) {
+        plg_config_layer(config, "schedule=constant");
+        plg_config_layer(config, usual_step_size(optimizer));
+        plg_config_layer(config, tuned_for(task, algorithm, optimizer));
+    }
+    /* GAE leans on the baseline for the rewards that it leaves out, so it needs a fit of V. */
+    const char *baseline = plg_config_get(typed, "baseline");
+    if (baseline && !plg_config_is(config, "baseline", baseline))
+        plg_config_layer(config, "gae_lambda=1");
+    /* Likewise k₀ was tuned for the default schedule. */
+    const char *schedule = plg_config_get(typed, "schedule");
+    if (schedule && !plg_config_is(config, "schedule", schedule))
+        plg_config_layer(config, "schedule_scale=1");
+}

@@ -1,0 +1,97 @@
+/* What a policy-gradient run records at each update. */
+#include "pg/pg.h"
+
+static bool in_epochs(const struct plg_solver *solver)
+{
+    return plg_pg_has(solver->params, PLG_HAS_EPOCHS);
+}
+
+static bool weighted(const struct plg_solver *solver)
+{
+    return plg_pg_has(solver->params, PLG_HAS_SMALL_BATCHES);
+}
+
+static bool has_subproblem(const struct plg_solver *solver)
+{
+    return plg_pg_has(solver->params, PLG_HAS_SUBPROBLEM);
+}
+
+static bool gaussian(const struct plg_solver *solver)
+{
+    return plg_pg_const(solver)->params.env->actions == 0;
+}
+
+enum { COUNTER = PLG_METRIC_UNIT | PLG_METRIC_WHOLE, STATUS = PLG_METRIC_STATUS };
+
+const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
+    [PLG_PG_TRAJECTORIES] =
+        {.name = "trajectories",
+         .alias = "traj",
+         .flags = COUNTER | STATUS,
+         .help = "All trajectories that training has drawn, the subproblem's included."},
+    [PLG_PG_ENV_STEPS] = {.name = "env_steps",
+                          .label = "environment steps",
+                          .alias = "steps",
+                          .flags = COUNTER | STATUS | PLG_METRIC_RATE,
+                          .help = "All environment steps that training has taken."},
+    [PLG_PG_EPOCHS] = {.name = "epochs",
+                       .flags = COUNTER,
+                       .applies = in_epochs,
+                       .help = "The epochs that have ended."},
+    [PLG_PG_RETURN] = {.name = "return",
+                       .flags = STATUS | PLG_METRIC_TICKER,
+                       .help = "The mean undiscounted return of the last batch."},
+    [PLG_PG_SCORE] =
+        {.name = "score",
+         .flags = STATUS | PLG_METRIC_TICKER,
+         .help =
+             "The mean undiscounted return of the last 100 trajectories of the gradient batches."},
+    [PLG_PG_LENGTH] = {.name = "length",
+                       .help = "The mean number of steps in the last batch's trajectories."},
+    [PLG_PG_GRAD_NORM] = {.name = "grad_norm",
+                          .label = "‖u‖",
+                          .flags = STATUS | PLG_METRIC_LOG,
+                          .companion = "true_grad_norm",
+                          .help = "The length of the gradient estimate u."},
+    [PLG_PG_W_NORM] = {.name = "w_norm",
+                       .label = "‖w‖",
+                       .flags = STATUS | PLG_METRIC_LOG,
+                       .help = "The length of the direction w, before the step rule."},
+    [PLG_PG_KL] = {.name = "kl",
+                   .label = "KL",
+                   .flags = STATUS | PLG_METRIC_LOG | PLG_METRIC_TICKER,
+                   .help = "The mean KL from the old policy to the new, over the states visited."},
+    [PLG_PG_STEP_NORM] = {.name = "step_norm",
+                          .label = "‖Δθ‖",
+                          .flags = PLG_METRIC_LOG,
+                          .help = "How far θ moved."},
+    [PLG_PG_RESIDUAL] =
+        {.name = "residual",
+         .flags = PLG_METRIC_LOG,
+         .applies = has_subproblem,
+         .help = "What the subproblem's solver left of the right side, as a share of it."},
+    [PLG_PG_SIGMA] = {.name = "sigma",
+                      .label = "σ",
+                      .flags = PLG_METRIC_LOG,
+                      .applies = gaussian,
+                      .help = "The standard deviation of the first action in the last batch."},
+    [PLG_PG_EPOCH] = {.name = "epoch",
+                      .flags = STATUS | PLG_METRIC_WHOLE,
+                      .applies = in_epochs,
+                      .help = "The epoch of the last update, from 1."},
+    [PLG_PG_INNER] = {.name = "inner",
+                      .flags = STATUS | PLG_METRIC_WHOLE,
+                      .applies = in_epochs,
+                      .help = "The last update's place t in its epoch, from 0 to m - 1."},
+    [PLG_PG_ESS] = {.name = "ess",
+                    .label = "ESS/B",
+                    .flags = STATUS,
+                    .applies = weighted,
+                    .help = "The effective sample size of the whole-trajectory importance weights, "
+                            "as a share of B."},
+    [PLG_PG_WEIGHT_MAX] = {.name = "weight_max",
+                           .label = "largest weight",
+                           .flags = PLG_METRIC_LOG,
+                           .applies = weighted,
+                           .help = "The largest whole-trajectory importance weight."},
+};

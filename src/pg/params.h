@@ -1,0 +1,73 @@
+/* The settings of the policy-gradient family. */
+#ifndef PLG_PG_PARAMS_H
+#define PLG_PG_PARAMS_H
+
+#include "policy/policy.h"
+#include "solve/solver.h"
+#include "solve/stepper.h"
+
+/* Each enum is in the order of its setting's words. */
+enum plg_preset { PLG_PRESET_TUNED, PLG_PRESET_ANALYSED, PLG_PRESET_REPORTED };
+enum plg_estimator_name {
+    PLG_ESTIMATOR_REINFORCE,
+    PLG_ESTIMATOR_GPOMDP,
+    PLG_ESTIMATOR_REWARD_TO_GO
+};
+enum plg_baseline_name { PLG_BASELINE_NONE, PLG_BASELINE_MEAN, PLG_BASELINE_LINEAR };
+enum plg_inner_solver { PLG_SOLVER_SGD, PLG_SOLVER_CG, PLG_SOLVER_DIRECT, PLG_SOLVER_NONE };
+enum plg_visit_source { PLG_SAMPLER_BATCH, PLG_SAMPLER_FRESH };
+enum plg_start { PLG_START_RANDOM, PLG_START_ZERO };
+
+struct plg_pg_params {
+    /* What the settings are for, so that a row can say whether it applies: */
+    const struct plg_pg_method *method;
+    const struct plg_env *env;
+
+    double eta, gamma;
+    struct plg_amount N;
+    size_t B, m, H;
+    enum plg_preset preset;
+
+    enum plg_estimator_name estimator;
+    struct plg_mixed baseline;
+    double baseline_memory, gae_lambda, entropy;
+    bool gamma_t, normalize;
+    double ess_min;
+    struct plg_mixed weight_cap;
+
+    enum plg_inner_solver solver;
+    enum plg_visit_source sampler;
+    double damping;
+    size_t sgd_iters, cg_iters, kept_steps;
+    struct plg_mixed sgd_alpha;
+
+    enum plg_optimizer optimizer;
+    enum plg_schedule schedule;
+    double schedule_scale, beta1, beta2;
+    struct plg_mixed max_scale;
+    bool line_search;
+
+    enum plg_policy_kind policy;
+    struct plg_list hidden, theta;
+    double sigma, hidden_gain, output_gain;
+    bool learn_sigma, scale_obs;
+
+    size_t ref_samples;
+    double ref_damping;
+};
+
+extern const struct plg_setting plg_pg_settings[];
+
+void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,
+                     const struct plg_config *typed, struct plg_config *config);
+
+/* Whether w comes from the subproblem. */
+bool plg_pg_is_natural(const struct plg_pg_params *params);
+
+/* For a setting that is a limit, or the word "none". */
+static inline double plg_limit_of(struct plg_mixed limit)
+{
+    return limit.word == PLG_NO_WORD ? limit.number : __builtin_inf();
+}
+
+#endif
