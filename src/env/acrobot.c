@@ -83,6 +83,7 @@ static const struct plg_env env = {
     .reset_noise = 4,
     .reset = reset,
     .step = step,
+    .draw = plg_draw_acrobot,
 };
 
 const struct plg_task_type PLG_ISA_NAME(plg_acrobot_v1) = {

@@ -60,6 +60,7 @@ static const struct plg_env env = {
     .reset_noise = 4,
     .reset = reset,
     .step = step,
+    .draw = plg_draw_cartpole,
 };
 
 const struct plg_task_type PLG_ISA_NAME(plg_cartpole) = {

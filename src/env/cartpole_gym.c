@@ -46,6 +46,7 @@ static const struct plg_env env = {
     .reset_noise = 4,
     .reset = reset,
     .step = step,
+    .draw = plg_draw_cartpole_gym,
 };
 
 #define HELP                                                                                       \

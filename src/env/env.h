@@ -4,6 +4,7 @@
 
 #include "base/isa.h"
 #include "base/noise.h"
+#include "env/sketch.h"
 #include "solve/task.h"
 
 /* What `ended` holds after a step. Reaching the horizon H is the rollout's business. */
@@ -39,6 +40,7 @@ struct plg_env {
                              struct plg_error *error);
     enum plg_status (*step)(const struct plg_env *env, const struct plg_lanes *lanes,
                             struct plg_error *error);
+    plg_drawing *draw; /* may be NULL */
 
     /* The model, where one is known. */
     const struct plg_mdp *mdp;

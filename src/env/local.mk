@@ -1,4 +1,4 @@
-libpolgrad_a_SOURCES += src/env/env.c src/env/env.h
+libpolgrad_a_SOURCES += src/env/env.c src/env/env.h src/env/sketch.c src/env/sketch.h
 lane_sources += \
 	src/env/acrobot.c \
 	src/env/cartpole.c \

@@ -100,6 +100,7 @@ static enum plg_status open_lqr(struct plg_task *task, const void *options,
                             .step_noise = lqr->n,
                             .reset = reset,
                             .step = step,
+                            .draw = plg_draw_lqr,
                             .lqr = lqr};
     task->model = env;
     plg_text_add(&task->note, "The gain K is %zu×%zu.", lqr->m, lqr->n);

@@ -94,6 +94,7 @@ enum plg_status plg_mdp_make_env(struct plg_task *task, const struct plg_mdp *md
                                 .step_noise = mdp->reward_noise > 0 ? 2 : random_moves,
                                 .reset = reset,
                                 .step = step,
+                                .draw = mdp->grid.rows ? plg_draw_grid : plg_draw_states,
                                 .mdp = mdp,
                                 .data = sampler};
     *sampler = (struct sampler){env, start_thresholds, thresholds, outcomes};

@@ -50,6 +50,7 @@ static enum plg_status step(const struct plg_env *env, const struct plg_lanes *l
                              .reset_noise = 1,                                          \
                              .reset = reset,                                            \
                              .step = step,                                              \
+                             .draw = plg_draw_mountaincar,                              \
                              .data = &(const struct version){(action_count) > 0, (paper)}})
 
 const struct plg_task_type PLG_ISA_NAME(plg_mountaincar) = {

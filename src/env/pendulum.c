@@ -42,6 +42,7 @@ static const struct plg_env env = {
     .reset_noise = 2,
     .reset = reset,
     .step = step,
+    .draw = plg_draw_pendulum,
 };
 
 const struct plg_task_type PLG_ISA_NAME(plg_pendulum_v1) = {

@@ -53,6 +53,30 @@ static double act(struct scene *at, enum action action)
     return -1;
 }
 
+/* The passenger is P, or rides in the taxi, and wants to go to D. */
+static void draw(const struct plg_env *env, struct plg_sketch *sketch)
+{
+    (void)env;
+    const struct scene at = decode((size_t)sketch->observation[0]);
+    plg_sketch_frame(sketch, -0.6, SIDE - 0.4, 0.4 - SIDE, 0.6, 0.25);
+    plg_sketch_text(sketch, PLG_ROLE_BODY, (double)at.column, -(double)at.row,
+                    at.passenger == ABOARD ? "[P]" : "[ ]");
+    for (size_t row = 0; row < SIDE; row++)
+        for (size_t column = 0; column < SIDE; column++) {
+            const size_t stand = stand_at((struct scene){.row = row, .column = column});
+            const double x = (double)column, y = -(double)row;
+            if (stand < STANDS && stand == at.passenger)
+                plg_sketch_text(sketch, PLG_ROLE_LIMB, x, y, "P");
+            else if (stand == at.destination)
+                plg_sketch_text(sketch, PLG_ROLE_GOAL, x, y, "D");
+            else
+                plg_sketch_text(sketch, PLG_ROLE_SCENERY, x, y, "·");
+            if (column + 1 < SIDE && !open_to_east(row, column))
+                PLG_SKETCH(sketch, PLG_SHAPE_LINE, PLG_ROLE_SCENERY, x + 0.5, y - 0.5, x + 0.5,
+                           y + 0.5);
+        }
+}
+
 static enum plg_status open_taxi(struct plg_task *task, const void *options,
                                  const struct plg_work *work, struct plg_error *error)
 {
@@ -73,7 +97,9 @@ static enum plg_status open_taxi(struct plg_task *task, const void *options,
             plg_mdp_add(mdp, s * ACTIONS + action, encode(to), 1, reward);
         }
     }
-    return plg_mdp_finish(task, mdp, *(const char *const *)options, error);
+    PLG_TRY(plg_mdp_finish(task, mdp, *(const char *const *)options, error));
+    ((struct plg_env *)task->model)->draw = draw;
+    return PLG_OK;
 }
 
 const struct plg_task_type plg_task_taxi = {
