@@ -1,0 +1,7 @@
+# `make bench` runs each of these in turn. They print ratios measured in that one run.
+benchmarks =
+CLEANFILES += $(benchmarks)
+.PHONY: bench
+bench: all $(benchmarks)
+	@for benchmark in $(benchmarks); do OPENBLAS_NUM_THREADS=1 ./$$benchmark || exit 1; echo; done
+
