@@ -1,5 +1,6 @@
 libpolgrad_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
+	src/base/array.h \
 	src/base/config.c src/base/config.h \
 	src/base/error.c src/base/error.h \
 	src/base/files.c src/base/files.h \

@@ -11,8 +11,16 @@ void plg_text_add(struct plg_text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const int added = vsnprintf(NULL, 0, format, arguments);
+    plg_text_add_list(text, format, arguments);
     va_end(arguments);
+}
+
+void plg_text_add_list(struct plg_text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const int added = vsnprintf(NULL, 0, format, again);
+    va_end(again);
     text->failed |= added < 0;
     if (text->failed)
         return;
@@ -25,9 +33,7 @@ void plg_text_add(struct plg_text *text, const char *format, ...)
         text->data = grown;
         text->capacity = 2 * needed;
     }
-    va_start(arguments, format);
     vsnprintf(text->data + text->length, (size_t)added + 1, format, arguments);
-    va_end(arguments);
     text->length += (size_t)added;
 }
 

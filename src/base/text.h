@@ -2,6 +2,7 @@
 #ifndef PLG_BASE_TEXT_H
 #define PLG_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,6 +16,8 @@ struct plg_text {
 };
 
 void plg_text_add(struct plg_text *text, const char *format, ...) PLG_PRINTF(2, 3);
+void plg_text_add_list(struct plg_text *text, const char *format, va_list arguments)
+    PLG_PRINTF(2, 0);
 const char *plg_text_string(const struct plg_text *text); /* never NULL */
 void plg_text_free(struct plg_text *text);
 

@@ -7,6 +7,7 @@
 extern const struct plg_family *const plg_families[]; /* ends with NULL */
 
 /* These give NULL if there is none. */
+const struct plg_task_type *plg_task_type_at(size_t index);
 const struct plg_task_type *plg_task_type_named(const char *name);
 const struct plg_task_type *plg_task_type_of_file(const char *path);
 const struct plg_algorithm *plg_algorithm_named(const struct plg_family *family, const char *name);
@@ -27,8 +28,16 @@ bool plg_setting_is_option(const struct plg_task_type *type, const struct plg_se
 /* Whether it has any effect on this solver. */
 bool plg_setting_applies(const struct plg_setting *setting, const struct plg_solver *solver);
 
+void plg_explain_unknown(const char *kind, const struct plg_suggestion *suggestion,
+                         const char *hint, struct plg_error *error);
+
 /* Fails with "no KIND called 'x'", and the suggestion if there is one, or else the hint. */
-enum plg_status plg_fail_unknown(const char *kind, const struct plg_suggestion *suggestion,
-                                 const char *hint, struct plg_error *error);
+static inline enum plg_status plg_fail_unknown(const char *kind,
+                                               const struct plg_suggestion *suggestion,
+                                               const char *hint, struct plg_error *error)
+{
+    plg_explain_unknown(kind, suggestion, hint, error);
+    return PLG_INVALID;
+}
 
 #endif

@@ -1,0 +1,14 @@
+libpolgrad_a_SOURCES += \
+	src/lab/catalog.c src/lab/catalog.h \
+	src/lab/change.c \
+	src/lab/checkpoints.c src/lab/checkpoints.h \
+	src/lab/column.c \
+	src/lab/history.c src/lab/history.h \
+	src/lab/lab.c src/lab/lab.h \
+	src/lab/plan.c src/lab/plan.h \
+	src/lab/prober.c src/lab/prober.h \
+	src/lab/reading.c \
+	src/lab/record.c src/lab/record.h \
+	src/lab/replay.c src/lab/replay.h \
+	src/lab/run.c src/lab/run.h \
+	src/lab/train.c src/lab/train.h

@@ -41,6 +41,11 @@ const char *plg_plan_value(const struct plg_plan *plan, const struct plg_setting
 bool plg_plans_start_alike(const struct plg_plan *a, const struct plg_plan *b);
 /* Whether they make the same updates. */
 bool plg_plans_train_alike(const struct plg_plan *a, const struct plg_plan *b);
+/* Whether probes measure alike under both. */
+bool plg_plans_look_alike(const struct plg_plan *a, const struct plg_plan *b);
+/* A copy of `plan` with the settings of `viewer` that training never reads. */
+enum plg_status plg_plan_with_view(const struct plg_plan *plan, const struct plg_plan *viewer,
+                                   struct plg_plan **copy, struct plg_error *error);
 /* Adds what training would do differently under `to`, as in "algo=npg eta=0.1". */
 void plg_plans_describe_change(const struct plg_plan *from, const struct plg_plan *to,
                                struct plg_text *out);

@@ -12,7 +12,10 @@ struct plg_replay {
     /* Private: */
     struct plg_plan *plan;
     unsigned view;
-    bool sound, fresh;
+    bool sound;   /* no update was left half made */
+    bool fresh;   /* the solver has just made its last update */
+    bool strayed; /* it has since been given other settings */
+    bool differs; /* a θ was not the history's */
 };
 
 enum plg_stance {
@@ -23,6 +26,7 @@ enum plg_stance {
 
 enum plg_status plg_replay_seek(struct plg_replay *replay, uint32_t update, enum plg_stance stance,
                                 const struct plg_work *work, struct plg_error *error);
+/* Leaves it empty and usable. */
 void plg_replay_free(struct plg_replay *replay);
 
 /* Shows `visit` a solver that has just made each update from `first` to `last`. */

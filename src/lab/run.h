@@ -32,9 +32,14 @@ void plg_run_release(struct plg_run *run); /* takes NULL */
 /* From the next update on. The plan must start alike. If it fails, nothing changes. */
 enum plg_status plg_run_set_plan(struct plg_run *run, struct plg_plan *plan,
                                  struct plg_error *error);
-/* Stands at another update of its history, with the settings that it had there, but for changes
- * that no update has used yet. Not while it trains. */
+/* Stands at another update of its history. It takes the settings that it had there, unless they
+ * have been changed since the last update. Not while it trains. */
 enum plg_status plg_run_move(struct plg_run *run, uint32_t update, struct plg_error *error);
+
+/* Stands at its end again, with the settings that it had there, whatever was changed since. */
+enum plg_status plg_run_restore(struct plg_run *run, struct plg_error *error);
+/* Brings `plan` up to date where training has followed the log past a change of settings. */
+enum plg_status plg_run_settle(struct plg_run *run, struct plg_error *error);
 
 /* Something that has a value at each update. */
 struct plg_column {
@@ -101,8 +106,8 @@ size_t plg_run_marks(const struct plg_run *run, struct plg_mark *marks, size_t c
 bool plg_run_probe_failed(const struct plg_run *run, const struct plg_probe *probe,
                           struct plg_error *error);
 
-/* The plan that made an update (from 1), retained; past the end, the one for the next update.
- * `last` is given the last update that it made in a row. */
+/* The plan that made an update of the history (from 1), retained. `last` is given the last update
+ * that it made in a row. */
 struct plg_plan *plg_run_plan_at(const struct plg_run *run, uint32_t update, uint32_t *last);
 
 #endif

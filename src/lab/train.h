@@ -40,10 +40,9 @@ struct plg_training {
     enum plg_outcome outcome;
     struct plg_error error;
     double seconds;
-    struct plg_replay replay; /* may be used to look at the last update without making it again */
     /* Private: */
-    double started, kept;
-    uint32_t made;
+    struct plg_replay replay;
+    double started;
 };
 
 /* The run's owner prepares it, submits its job, and ends it once that is over. */

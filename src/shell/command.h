@@ -58,6 +58,7 @@ struct plg_call {
     const struct plg_command *command;
     struct plg_shell *shell;
     struct plg_lab *lab;
+    struct plg_view *view;
     const struct plg_front *front;
     struct plg_run *run; /* the current run when it started, retained */
     /* After the name. Quotes are gone, and "a = b", "a >= b" and "1, 2" have become one word. */
@@ -68,8 +69,9 @@ struct plg_call {
     /* As text: numbers and strings run on in a line, an array of objects is a table, and an array
      * of numbers or of such arrays is a matrix. */
     json_t *result;
-    bool terse;              /* as text, show only what was said, and not the fields */
-    bool stopped;            /* its jobs were cancelled */
+    json_t *shown; /* if set, the text shows this object's fields instead; the call frees it */
+    bool terse;    /* as text, show only what was said, and not the fields */
+    bool stopped;  /* its jobs were cancelled */
     _Atomic double progress; /* from 0 to 1; starts as NaN */
 };
 
@@ -77,6 +79,10 @@ struct plg_call {
 #include "shell/commands.def"
 #undef PLG_COMMAND
 extern const struct plg_command *const plg_commands[]; /* ends with NULL */
+
+/* By name, alias or a prefix that only one has. */
+enum plg_status plg_command_find(const char *name, const struct plg_command **command,
+                                 struct plg_error *error);
 
 /* Going on later. A stage calls these last, and returns what they return. `then` may be NULL. */
 
@@ -87,6 +93,21 @@ enum plg_status plg_call_defer(struct plg_call *call, plg_labour *labour, plg_st
 enum plg_status plg_call_await(struct plg_call *call, struct plg_job *job, plg_stage *then,
                                struct plg_error *error);
 
+/* Runs a script once this call has ended. Errors name it, and files are sought beside it. */
+enum plg_status plg_call_source(struct plg_call *call, const char *path, const char *text,
+                                struct plg_error *error);
+/* Makes another run the call's own. */
+void plg_call_follow(struct plg_call *call, struct plg_run *run);
+
+enum plg_report_part {
+    PLG_REPORT_STATUS = 1 << 0,
+    PLG_REPORT_PROBE = 1 << 1,
+    PLG_REPORT_EXPLAIN = 1 << 2
+};
+/* Ends a command with those parts of the report on an update of call->run. */
+enum plg_status plg_call_report(struct plg_call *call, uint32_t update, unsigned parts,
+                                struct plg_error *error);
+
 /* Results */
 
 json_t *plg_json_number(double number); /* null unless finite */
@@ -96,6 +117,8 @@ json_t *plg_json_matrix(struct plg_matrix matrix); /* one row gives a flat array
 void plg_put_number(json_t *object, const char *key, double number);
 void plg_put_count(json_t *object, const char *key, size_t count);
 void plg_put_string(json_t *object, const char *key, const char *text);
+void plg_put_setting(json_t *object, const char *key,
+                     const char *value); /* a number if it is one */
 void plg_put_flag(json_t *object, const char *key, bool flag);
 json_t *plg_put_row(json_t *object); /* a new object at the end of "rows" */
 
@@ -103,6 +126,9 @@ json_t *plg_put_row(json_t *object); /* a new object at the end of "rows" */
  * before the fields ("text" in JSON); notes and warnings come after them ("notes"). */
 void plg_call_say(struct plg_call *call, enum plg_style style, const char *format, ...)
     PLG_PRINTF(3, 4);
+
+/* Says which run this is, and its main settings. */
+void plg_call_introduce(struct plg_call *call, const struct plg_run *run);
 
 /* Words. Those that "take" remove what they find from call->words. */
 
@@ -116,6 +142,8 @@ enum plg_status plg_call_take_update(struct plg_call *call, uint32_t *update,
                                      struct plg_error *error);
 enum plg_status plg_count_parse(const char *what, const char *text, size_t min, size_t max,
                                 size_t *count, struct plg_error *error);
+enum plg_status plg_call_find_run(const struct plg_call *call, const char *id, struct plg_run **run,
+                                  struct plg_error *error);
 /* Fails with the usage if more than `count` words are left. */
 enum plg_status plg_call_at_most(const struct plg_call *call, size_t count,
                                  struct plg_error *error);
@@ -143,6 +171,7 @@ void plg_offer(struct plg_completer *completer, const char *format, ...) PLG_PRI
 void plg_offer_settings(struct plg_completer *completer); /* KEY=, and then its values */
 void plg_offer_metrics(struct plg_completer *completer);
 void plg_offer_algorithms(struct plg_completer *completer);
+void plg_offer_tasks(struct plg_completer *completer);
 void plg_offer_runs(struct plg_completer *completer);
 void plg_offer_files(struct plg_completer *completer);
 

@@ -1,0 +1,21 @@
+bin_PROGRAMS += polgrad
+polgrad_SOURCES = src/main.c
+
+libfront_a_SOURCES += \
+	src/shell/advance.c \
+	src/shell/call.c \
+	src/shell/choose.c \
+	src/shell/complete.c \
+	src/shell/help.c \
+	src/shell/launch.c \
+	src/shell/look.c \
+	src/shell/parse.c \
+	src/shell/render.c \
+	src/shell/report.c \
+	src/shell/result.c \
+	src/shell/runs.c \
+	src/shell/script.c \
+	src/shell/shell.c \
+	src/shell/show.c \
+	src/shell/table.c \
+	src/shell/words.c

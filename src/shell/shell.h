@@ -6,7 +6,7 @@
 #ifndef PLG_SHELL_SHELL_H
 #define PLG_SHELL_SHELL_H
 
-#include "lab/lab.h"
+#include "view/view.h"
 
 enum plg_style {
     PLG_STYLE_PLAIN,
@@ -46,6 +46,7 @@ enum plg_status plg_shell_alloc(const struct plg_launch *launch, const struct pl
 void plg_shell_free(struct plg_shell *shell);
 /* Always the same lab; its runs may change with any poll, so retain one to keep it. */
 struct plg_lab *plg_shell_lab(const struct plg_shell *shell);
+struct plg_view *plg_shell_view(const struct plg_shell *shell);
 
 /* Queues what was typed or pasted, which may be several lines or empty. Poll afterwards. */
 void plg_shell_type(struct plg_shell *shell, const char *text);

@@ -1,0 +1,90 @@
+#include "lab/lab.h"
+
+#include "base/array.h"
+#include "lab/prober.h"
+#include "lab/record.h"
+
+enum plg_status plg_lab_alloc(size_t threads, const struct plg_pool_hooks *hooks,
+                              struct plg_lab **lab, struct plg_error *error)
+{
+    struct plg_lab *made = calloc(1, sizeof *made);
+    if (!made)
+        return PLG_NO_MEMORY(error);
+    enum plg_status status = plg_pool_alloc(threads, hooks, &made->pool, error);
+    if (status == PLG_OK && !(made->prober = plg_prober_alloc()))
+        status = PLG_NO_MEMORY(error);
+    if (status == PLG_OK)
+        *lab = made;
+    else
+        plg_lab_free(made);
+    return status;
+}
+
+void plg_lab_free(struct plg_lab *lab)
+{
+    if (!lab)
+        return;
+    plg_prober_free(lab);
+    plg_pool_free(lab->pool);
+    for (size_t i = 0; i < lab->run_count; i++)
+        plg_run_release(lab->runs[i]);
+    free(lab->runs);
+    plg_config_free(&lab->view);
+    free(lab);
+}
+
+enum plg_status plg_lab_add(struct plg_lab *lab, struct plg_run *run, struct plg_error *error)
+{
+    struct plg_run *old = lab->current;
+    const bool replaces = old && plg_run_standing(old).end == 0;
+    if (lab->run_count >= PLG_MAX_RUNS && !replaces)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "a workspace holds at most %d runs; drop some",
+                        PLG_MAX_RUNS);
+    if (!PLG_RESERVE(lab->runs, lab->run_count))
+        return PLG_NO_MEMORY(error);
+    lab->runs[lab->run_count++] = plg_run_retain(run);
+    run->id = replaces && old->id == lab->last_id ? old->id : ++lab->last_id;
+    if (replaces && run->parent == old->id)
+        run->parent = old->parent;
+    plg_lab_use(lab, run);
+    if (replaces)
+        plg_lab_drop(lab, old);
+    return PLG_OK;
+}
+
+enum plg_status plg_lab_begin(struct plg_lab *lab, struct plg_plan *plan, struct plg_error *error)
+{
+    struct plg_run *run;
+    PLG_TRY(plg_run_alloc(plan, &run, error));
+    const enum plg_status status = plg_lab_add(lab, run, error);
+    plg_run_release(run);
+    return status;
+}
+
+struct plg_run *plg_lab_run(const struct plg_lab *lab, unsigned id)
+{
+    for (size_t i = 0; i < lab->run_count; i++)
+        if (lab->runs[i]->id == id)
+            return lab->runs[i];
+    return NULL;
+}
+
+void plg_lab_use(struct plg_lab *lab, struct plg_run *run)
+{
+    if (lab->current && lab->current != run)
+        plg_run_set_current(lab->current, false);
+    plg_run_set_current(run, true);
+    lab->current = run;
+}
+
+void plg_lab_drop(struct plg_lab *lab, struct plg_run *run)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < lab->run_count; i++)
+        if (lab->runs[i] != run)
+            lab->runs[kept++] = lab->runs[i];
+    lab->run_count = kept;
+    if (lab->current == run)
+        plg_lab_use(lab, lab->runs[kept - 1]);
+    plg_run_release(run);
+}

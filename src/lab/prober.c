@@ -1,0 +1,167 @@
+#include "lab/prober.h"
+
+#include <stdlib.h>
+
+#include "lab/record.h"
+
+enum { MAX_DEMANDS = 64, MAX_LEVEL = 31 };
+
+struct plg_prober {
+    struct plg_job job;
+    pthread_mutex_t lock; /* guards the demands */
+    struct plg_demand demands[MAX_DEMANDS];
+    size_t count;
+    struct plg_replay replay; /* holds a reference to its run */
+};
+
+static size_t power_of_two_below(size_t number)
+{
+    size_t power = 1;
+    while (2 * power <= number)
+        power *= 2;
+    return power;
+}
+
+/* Each level halves the spacing, so its points include those of the levels before it, and stay in
+ * place as the run grows. */
+static size_t spacing(const struct plg_demand *demand, uint32_t end, unsigned level, size_t update)
+{
+    const size_t step = power_of_two_below(demand->logarithmic ? update : end) >> level;
+    return step ? step : 1;
+}
+
+static unsigned finest_level(const struct plg_demand *demand, uint32_t end)
+{
+    const size_t octaves = demand->logarithmic ? (size_t)(32 - __builtin_clz(end | 1)) : 1;
+    unsigned level = 0;
+    for (; level < MAX_LEVEL && spacing(demand, end, level, end) > 1; level++) {
+        const size_t points = demand->logarithmic ? octaves << (level + 1)
+                                                  : end / spacing(demand, end, level + 1, end);
+        if (points > demand->points)
+            break;
+    }
+    return level;
+}
+
+static bool first_missing(const struct plg_demand *demand, struct plg_record *record,
+                          unsigned *level, uint32_t *update)
+{
+    const struct plg_samples *samples = plg_record_samples(record, demand->column.probe);
+    const struct plg_standing *standing = &record->standing;
+    /* The ends of the curve come first, once they have stopped moving. */
+    const uint32_t ends[] = {standing->update, standing->end, standing->end > 0};
+    *level = 0;
+    for (size_t i = standing->training ? 2 : 0; i < PLG_COUNT_OF(ends); i++)
+        if (!plg_samples_get(samples, *update = ends[i]))
+            return true;
+    for (const unsigned finest = finest_level(demand, standing->end); *level <= finest; ++*level)
+        for (size_t k = 0; k <= standing->end; k += spacing(demand, standing->end, *level, k))
+            if (!plg_samples_get(samples, *update = (uint32_t)k))
+                return true;
+    return false;
+}
+
+/* The coarsest point that any demand lacks. Needs the prober's lock. */
+static const struct plg_demand *most_needed(const struct plg_prober *prober, uint32_t *update)
+{
+    const struct plg_demand *best = NULL;
+    unsigned coarsest = MAX_LEVEL + 1;
+    for (size_t i = 0; i < prober->count && coarsest > 0; i++) {
+        unsigned level;
+        uint32_t missing;
+        struct plg_record *record = plg_record_lock(prober->demands[i].run);
+        if (first_missing(&prober->demands[i], record, &level, &missing) && level < coarsest) {
+            best = &prober->demands[i];
+            coarsest = level;
+            *update = missing;
+        }
+        plg_record_unlock(record);
+    }
+    return best;
+}
+
+static bool probe_slice(struct plg_job *job, const struct plg_work *work)
+{
+    struct plg_prober *prober = (struct plg_prober *)job;
+    struct plg_error error; /* the run keeps it */
+    uint32_t update = 0;
+    pthread_mutex_lock(&prober->lock);
+    const struct plg_demand *demand =
+        plg_work_check(work, &error) == PLG_OK ? most_needed(prober, &update) : NULL;
+    struct plg_run *run = demand ? plg_run_retain(demand->run) : NULL;
+    const struct plg_probe *probe = demand ? demand->column.probe : NULL;
+    pthread_mutex_unlock(&prober->lock);
+
+    if (run != prober->replay.run)
+        plg_replay_free(&prober->replay);
+    plg_run_release(prober->replay.run);
+    prober->replay.run = run;
+    if (run)
+        plg_replay_measure(&prober->replay, probe, update, work, &error);
+    return !run;
+}
+
+struct plg_prober *plg_prober_alloc(void)
+{
+    struct plg_prober *prober = calloc(1, sizeof *prober);
+    if (prober) {
+        prober->job.slice = probe_slice;
+        prober->job.priority = PLG_PRIORITY_BACKGROUND;
+        pthread_mutex_init(&prober->lock, NULL);
+    }
+    return prober;
+}
+
+void plg_prober_free(struct plg_lab *lab)
+{
+    if (!lab->prober)
+        return;
+    plg_lab_demand(lab, NULL, 0);
+    plg_job_wait(lab->pool, &lab->prober->job);
+    pthread_mutex_destroy(&lab->prober->lock);
+    free(lab->prober);
+}
+
+void plg_lab_demand(struct plg_lab *lab, const struct plg_demand *demands, size_t count)
+{
+    struct plg_prober *prober = lab->prober;
+    pthread_mutex_lock(&prober->lock);
+    while (prober->count > 0)
+        plg_run_release(prober->demands[--prober->count].run);
+    for (size_t i = 0; i < count && prober->count < MAX_DEMANDS; i++)
+        if (demands[i].column.probe) {
+            prober->demands[prober->count++] = demands[i];
+            plg_run_retain(demands[i].run);
+        }
+    uint32_t update;
+    const bool busy = plg_job_busy(&prober->job), wanted = !busy && most_needed(prober, &update);
+    pthread_mutex_unlock(&prober->lock);
+    if (wanted)
+        plg_job_submit(lab->pool, &prober->job);
+    else if (busy && prober->count == 0)
+        plg_job_cancel(lab->pool, &prober->job);
+}
+
+bool plg_lab_probing(const struct plg_lab *lab)
+{
+    return plg_job_busy(&lab->prober->job);
+}
+
+enum plg_status plg_demand_meet(const struct plg_demand *demand, const struct plg_work *work,
+                                struct plg_error *error)
+{
+    const struct plg_probe *probe = demand->column.probe;
+    if (!probe)
+        return PLG_OK;
+    const struct plg_standing standing = plg_run_standing(demand->run);
+    const uint32_t end = standing.end, ends[] = {end, standing.update, end > 0};
+    const unsigned level = finest_level(demand, end);
+    struct plg_replay replay = {.run = demand->run};
+    enum plg_status status = PLG_OK;
+    for (size_t k = 0; status == PLG_OK && k <= end; k += spacing(demand, end, level, k))
+        status = plg_replay_measure(&replay, probe, (uint32_t)k, work, error);
+    for (size_t i = 0; status == PLG_OK && i < PLG_COUNT_OF(ends); i++)
+        status = plg_replay_measure(&replay, probe, ends[i], work, error);
+    plg_replay_free(&replay);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Splitting text into commands, and a command into words. */
+#ifndef PLG_SHELL_PARSE_H
+#define PLG_SHELL_PARSE_H
+
+#include "base/arena.h"
+#include "base/text.h"
+
+/* A place in some text. */
+struct plg_reader {
+    const char *next;
+    size_t line;
+};
+
+/* One command as written, without its comment or the spaces around it. */
+struct plg_statement {
+    const char *text;
+    size_t length, line;
+};
+
+bool plg_statement_next(struct plg_reader *reader, struct plg_statement *statement);
+
+/* Gives at least one word. */
+enum plg_status plg_statement_words(const struct plg_statement *statement, struct plg_arena *arena,
+                                    char ***words, size_t *count, struct plg_error *error);
+/* All after the first word; NULL if memory ran out. */
+char *plg_statement_rest(const struct plg_statement *statement, struct plg_arena *arena);
+
+/* Adds a word so that it reads back as itself. */
+void plg_text_add_word(struct plg_text *out, const char *word);
+
+#endif

@@ -1,0 +1,139 @@
+/* What `status`, `probe` and `step` say about an update. */
+#include "shell/session.h"
+
+enum { MAX_FIELDS = 96 };
+
+struct plg_report {
+    uint32_t update;
+    unsigned parts;
+    size_t count;
+    struct plg_column columns[MAX_FIELDS];
+};
+
+static bool belongs(const struct plg_column *column, unsigned parts)
+{
+    const struct plg_probe *probe = column->probe;
+    if ((parts & PLG_REPORT_PROBE) && probe && probe->in_report)
+        return true;
+    return (parts & PLG_REPORT_STATUS) && (column->metric->flags & PLG_METRIC_STATUS) &&
+           !(probe && probe->of_update);
+}
+
+static enum plg_status explain(struct plg_call *call, struct plg_replay *replay, uint32_t update,
+                               const struct plg_work *work, struct plg_error *error)
+{
+    PLG_TRY(plg_replay_seek(replay, update, PLG_JUST_MADE, work, error));
+    struct plg_text text = {0};
+    replay->solver->algorithm->family->explain(replay->solver, &text);
+    plg_call_say(call, PLG_STYLE_PLAIN, "%s", plg_text_string(&text));
+    plg_text_free(&text);
+    return PLG_OK;
+}
+
+static enum plg_status measure(struct plg_call *call, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    const struct plg_report *report = plg_invocation_of(call)->report;
+    struct plg_replay replay = {.run = call->run};
+    enum plg_status status = report->parts & PLG_REPORT_EXPLAIN
+                                 ? explain(call, &replay, report->update, work, error)
+                                 : PLG_OK;
+    /* Those that need the update itself go first, while the solver still holds it. */
+    for (int of_update = 1; of_update >= 0; of_update--)
+        for (size_t i = 0; i < report->count; i++) {
+            const struct plg_probe *probe = report->columns[i].probe;
+            if (probe && probe->of_update == of_update &&
+                (i == 0 || report->columns[i - 1].probe != probe)) {
+                const enum plg_status own =
+                    plg_replay_measure(&replay, probe, report->update, work, error);
+                status = own == PLG_OK ? status : own;
+            }
+        }
+    plg_replay_free(&replay);
+    if (status == PLG_OK || !(report->parts & PLG_REPORT_STATUS))
+        return status;
+    /* The command may have changed the run, and so must not fail now. */
+    if (status != PLG_CANCELLED)
+        plg_call_say(call, PLG_STYLE_WARNING, "%s", error->message);
+    return PLG_OK;
+}
+
+static void put_source(struct plg_call *call, const struct plg_report *report)
+{
+    for (size_t i = 0; i < report->count; i++) {
+        const struct plg_probe *probe = report->columns[i].probe;
+        if (!probe || !probe->in_report || !probe->source || !probe->applies(call->run->solver))
+            continue;
+        struct plg_text source = {0};
+        plg_put_flag(call->result, "exact", probe->source(call->run->solver, &source));
+        if (source.length > 0 && !(report->parts & PLG_REPORT_STATUS))
+            plg_call_say(call, PLG_STYLE_NOTE, "%s", source.data);
+        plg_text_free(&source);
+        return;
+    }
+}
+
+static enum plg_status fill_in(struct plg_call *call, struct plg_error *error)
+{
+    (void)error;
+    const struct plg_report *report = plg_invocation_of(call)->report;
+    for (size_t i = 0; i < report->count; i++) {
+        const struct plg_column column = report->columns[i];
+        const double value = plg_run_value(call->run, column, report->update);
+        json_object_set_new(call->result, column.metric->name,
+                            plg_json_metric(column.metric, value));
+    }
+    if (report->parts & PLG_REPORT_STATUS)
+        plg_put_flag(call->result, "diverged", plg_run_standing(call->run).diverged);
+    if (report->parts & PLG_REPORT_PROBE)
+        put_source(call, report);
+
+    /* What the command itself has to add comes last. */
+    const char *const additions[] = {"seconds", "reached", "stopped"};
+    for (size_t i = 0; i < PLG_COUNT_OF(additions); i++) {
+        json_t *value = json_incref(json_object_get(call->result, additions[i]));
+        if (value && json_object_del(call->result, additions[i]) == 0)
+            json_object_set_new(call->result, additions[i], value);
+    }
+    return PLG_OK;
+}
+
+enum plg_status plg_call_report(struct plg_call *call, uint32_t update, unsigned parts,
+                                struct plg_error *error)
+{
+    struct plg_report *report = PLG_NEW(&call->arena, struct plg_report, 1);
+    PLG_TRY(plg_arena_check(&call->arena, "this command", error));
+    plg_invocation_of(call)->report = report;
+    *report = (struct plg_report){.update = update, .parts = parts};
+    bool slow = parts & PLG_REPORT_EXPLAIN;
+    struct plg_column column;
+    for (size_t i = 0; plg_column_at(call->run->solver, i, &column); i++)
+        if (belongs(&column, parts) && report->count < MAX_FIELDS) {
+            report->columns[report->count++] = column;
+            slow |= column.probe != NULL;
+        }
+    return slow ? plg_call_defer(call, measure, fill_in) : fill_in(call, error);
+}
+
+void plg_call_introduce(struct plg_call *call, const struct plg_run *run)
+{
+    const struct plg_plan *plan = run->plan;
+    const struct plg_task *task = plan->task;
+    plg_put_count(call->result, "run", run->id);
+    plg_put_string(call->result, "env", task->type->name);
+    plg_put_string(call->result, "algo", plan->algorithm->name);
+    plg_call_say(call, PLG_STYLE_HEADING, "run %u: %s on %s%s%s", run->id, plan->algorithm->name,
+                 task->type->name, task->path ? " " : "", task->path ? task->path : "");
+    struct plg_text line = {0};
+    const struct plg_setting *row;
+    for (size_t i = 0; (row = plg_setting_at(task->type, i)); i++) {
+        if (!(row->flags & PLG_SETTING_HEADLINE) || !plg_setting_applies(row, run->solver))
+            continue;
+        plg_text_add(&line, "%s%s=%s", line.length ? " " : "", row->name,
+                     plg_plan_value(plan, row));
+        if ((row->flags & PLG_SETTING_STEP_SIZE) && run->solver->eta_meaning)
+            plg_text_add(&line, " (%s)", run->solver->eta_meaning);
+    }
+    plg_call_say(call, PLG_STYLE_PLAIN, "%s", plg_text_string(&line));
+    plg_text_free(&line);
+}

@@ -1,0 +1,92 @@
+/* The shell's own state. Private to src/shell. */
+#ifndef PLG_SHELL_SESSION_H
+#define PLG_SHELL_SESSION_H
+
+#include "shell/command.h"
+#include "shell/parse.h"
+
+struct plg_script {
+    struct plg_reader reader;
+    const char *name; /* NULL for a typed line */
+    bool is_file;
+    struct plg_script *next; /* the one that called it, or the one typed after it */
+    char text[];
+};
+
+/* A typed line at work, with the scripts that it has called. A line that goes ahead of another is
+ * a lane above it, and only the top lane starts commands. */
+struct plg_lane {
+    struct plg_script *script;
+    struct plg_invocation *invocation;
+    bool waiting;
+    struct plg_run *own_run, *own_copy; /* the current run when it began to wait, and as it was */
+    struct plg_lane *below;
+};
+
+struct plg_invocation {
+    struct plg_call call;
+    struct plg_lane *lane;
+    const char *script_name;
+    size_t line;
+    double started;
+    json_t *said; /* pairs of style and text */
+
+    plg_stage *then;
+    struct plg_job **jobs;
+    size_t job_count;
+    struct plg_job labour_job;
+    plg_labour *labour;
+    enum plg_status labour_status;
+    struct plg_error labour_error;
+    struct plg_report *report;
+};
+
+struct plg_shell {
+    struct plg_front front;
+    struct plg_lab *lab;
+    struct plg_view *view;
+    struct plg_script *typed; /* oldest first */
+    struct plg_lane *top;
+    struct plg_autosave *autosave; /* NULL in batch */
+    bool failed, quit;
+};
+
+static inline struct plg_invocation *plg_invocation_of(struct plg_call *call)
+{
+    return (struct plg_invocation *)call;
+}
+
+/* call.c */
+
+/* Even on failure it may give an invocation, to be freed. */
+enum plg_status plg_invocation_alloc(struct plg_shell *shell, const struct plg_statement *statement,
+                                     struct plg_invocation **invocation, struct plg_error *error);
+/* Runs its next stage. It is over if that fails, or awaits no job. */
+enum plg_status plg_invocation_advance(struct plg_invocation *invocation, struct plg_error *error);
+bool plg_invocation_busy(const struct plg_invocation *invocation);
+void plg_invocation_stop(struct plg_invocation *invocation);
+void plg_invocation_wait(struct plg_invocation *invocation);
+void plg_invocation_free(struct plg_invocation *invocation); /* takes NULL */
+/* The flags of the command that it names; those of one that only looks, if it names none. */
+unsigned plg_statement_flags(const struct plg_statement *statement);
+
+/* shell.c */
+
+/* Stops the commands that this one went ahead of, if they have all these flags. */
+bool plg_call_stop_others(struct plg_call *call, unsigned flags);
+/* Holds its script until an empty line is typed. */
+void plg_lane_wait(struct plg_shell *shell, struct plg_lane *lane);
+
+/* render.c */
+
+/* Wraps it, and replaces what a terminal should not be sent. */
+void plg_shell_print(const struct plg_shell *shell, enum plg_style style, const char *text);
+void plg_render(struct plg_invocation *invocation);
+
+/* result.c */
+
+/* Valid UTF-8, with no control character but the newline. */
+void plg_text_add_clean(struct plg_text *out, const char *text);
+size_t plg_text_columns(const char *text, size_t bytes);
+
+#endif

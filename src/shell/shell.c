@@ -1,0 +1,337 @@
+/* The queue of typed lines, and the order in which their commands run. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shell/session.h"
+
+enum { MAX_SCRIPT_DEPTH = 32 };
+
+/* A long script of quick commands must not freeze the screen. */
+static const double POLL_SECONDS = 0.02;
+
+static struct plg_script *script_alloc(const char *text, const char *name, size_t line)
+{
+    const size_t size = strlen(text) + 1, name_size = name ? strlen(name) + 1 : 0;
+    struct plg_script *script = calloc(1, sizeof *script + size + name_size);
+    if (!script)
+        return NULL;
+    script->reader = (struct plg_reader){memcpy(script->text, text, size), line};
+    script->name = name ? memcpy(script->text + size, name, name_size) : NULL;
+    return script;
+}
+
+static void pop_script(struct plg_script **list)
+{
+    struct plg_script *script = *list;
+    *list = script->next;
+    free(script);
+}
+
+static void drop_scripts(struct plg_script **list)
+{
+    while (*list)
+        pop_script(list);
+}
+
+static bool peek(const struct plg_script *script, struct plg_statement *statement)
+{
+    struct plg_reader reader = script->reader;
+    return plg_statement_next(&reader, statement);
+}
+
+static void report_error(struct plg_shell *shell, const char *name, size_t line,
+                         struct plg_error *error)
+{
+    if (error->status == PLG_CANCELLED) {
+        plg_shell_print(shell, PLG_STYLE_NOTE, "stopped");
+        return;
+    }
+    if (name)
+        plg_error_prefix(error, "%s:%zu: ", name, line);
+    plg_shell_print(shell, PLG_STYLE_ERROR, error->message);
+    shell->failed = true;
+}
+
+void plg_shell_feed(struct plg_shell *shell, const char *text, const char *name, size_t line)
+{
+    struct plg_script *script = script_alloc(text, name, line), **link = &shell->typed;
+    if (!script) {
+        report_error(shell, name, line, &(struct plg_error){PLG_TOO_LARGE, "out of memory"});
+        return;
+    }
+    struct plg_statement statement;
+    const bool urgent = shell->top && peek(script, &statement) &&
+                        (plg_statement_flags(&statement) & PLG_COMMAND_URGENT);
+    while (*link && !urgent)
+        link = &(*link)->next;
+    script->next = *link;
+    *link = script;
+}
+
+void plg_shell_type(struct plg_shell *shell, const char *text)
+{
+    plg_shell_feed(shell, text, NULL, 1);
+}
+
+enum plg_status plg_call_source(struct plg_call *call, const char *path, const char *text,
+                                struct plg_error *error)
+{
+    struct plg_lane *lane = plg_invocation_of(call)->lane;
+    size_t depth = 0;
+    for (const struct plg_script *script = lane->script; script; script = script->next)
+        depth++;
+    if (depth > MAX_SCRIPT_DEPTH)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "scripts may call each other only %d deep",
+                        MAX_SCRIPT_DEPTH);
+    struct plg_script *script = script_alloc(text, path, 1);
+    if (!script)
+        return PLG_NO_MEMORY(error);
+    script->is_file = true;
+    script->next = lane->script;
+    lane->script = script;
+    return PLG_OK;
+}
+
+static void stop_waiting(struct plg_lane *lane)
+{
+    plg_run_release(lane->own_run);
+    plg_run_release(lane->own_copy);
+    lane->own_run = lane->own_copy = NULL;
+    lane->waiting = false;
+}
+
+void plg_lane_wait(struct plg_shell *shell, struct plg_lane *lane)
+{
+    struct plg_error ignored; /* without a copy, it goes on from the run as it then is */
+    lane->waiting = true;
+    lane->own_run = plg_run_retain(shell->lab->current);
+    plg_run_clone(lane->own_run, &lane->own_copy, &ignored);
+}
+
+/* Whatever was done meanwhile, the script finds its run as it left it. */
+static void resume(struct plg_shell *shell, struct plg_lane *lane)
+{
+    struct plg_run *own = lane->own_run, *copy = lane->own_copy;
+    const bool kept = plg_lab_run(shell->lab, own->id) == own;
+    const bool unchanged =
+        !copy || (plg_run_standing(own).update == plg_run_standing(copy).update &&
+                  plg_plans_train_alike(own->plan, copy->plan));
+    struct plg_error error;
+    if (kept && unchanged)
+        plg_lab_use(shell->lab, own);
+    else if (copy && plg_lab_add(shell->lab, copy, &error) != PLG_OK)
+        report_error(shell, NULL, 0, &error);
+    stop_waiting(lane);
+}
+
+static bool has_file_left(const struct plg_lane *lane)
+{
+    struct plg_statement statement;
+    for (const struct plg_script *script = lane->script; script; script = script->next)
+        if (script->is_file && peek(script, &statement))
+            return true;
+    return false;
+}
+
+static void end_command(struct plg_shell *shell, struct plg_lane *lane, enum plg_status status,
+                        struct plg_error *error)
+{
+    struct plg_invocation *invocation = lane->invocation;
+    const bool stopped = invocation->call.stopped;
+    if (status == PLG_OK)
+        plg_render(invocation);
+    else
+        report_error(shell, invocation->script_name, invocation->line, error);
+    plg_invocation_free(invocation);
+    lane->invocation = NULL;
+    if (stopped && has_file_left(lane)) {
+        plg_shell_print(shell, PLG_STYLE_NOTE, "The script waits; an empty line goes on.");
+        plg_lane_wait(shell, lane);
+    } else if (stopped || status != PLG_OK) {
+        drop_scripts(&lane->script);
+    }
+    if (shell->quit || (status != PLG_OK && !shell->front.interactive))
+        plg_shell_interrupt(shell);
+}
+
+static void advance(struct plg_shell *shell, struct plg_lane *lane)
+{
+    struct plg_error error;
+    const enum plg_status status = plg_invocation_advance(lane->invocation, &error);
+    if (status != PLG_OK || (lane->invocation->job_count == 0 && !lane->invocation->labour))
+        end_command(shell, lane, status, &error);
+}
+
+static void echo(const struct plg_shell *shell, const struct plg_statement *statement)
+{
+    struct plg_text text = {0};
+    plg_text_add(&text, "%.*s", (int)statement->length, statement->text);
+    plg_shell_print(shell, PLG_STYLE_ECHO, plg_text_string(&text));
+    plg_text_free(&text);
+}
+
+static void begin_command(struct plg_shell *shell, struct plg_lane *lane)
+{
+    struct plg_script *script = lane->script;
+    struct plg_statement statement;
+    struct plg_error error;
+    plg_statement_next(&script->reader, &statement);
+    struct plg_invocation *invocation = NULL;
+    if (plg_invocation_alloc(shell, &statement, &invocation, &error) != PLG_OK ||
+        (script->name &&
+         !(invocation->script_name = plg_arena_string(&invocation->call.arena, script->name)) &&
+         plg_arena_check(&invocation->call.arena, "this command", &error) != PLG_OK)) {
+        report_error(shell, script->name, statement.line, &error);
+        plg_invocation_free(invocation);
+        drop_scripts(&lane->script);
+        if (!shell->front.interactive)
+            drop_scripts(&shell->typed);
+        return;
+    }
+    if (script->is_file && shell->front.interactive &&
+        invocation->call.command->topic != PLG_TOPIC_SCRIPT)
+        echo(shell, &statement);
+    invocation->lane = lane;
+    invocation->line = statement.line;
+    lane->invocation = invocation;
+    advance(shell, lane);
+}
+
+/* Gives how many are still at work below the lane; `stopped` is how many of them it has stopped. */
+static size_t stop_below(const struct plg_lane *lane, unsigned flags, size_t *stopped)
+{
+    size_t working = 0;
+    *stopped = 0;
+    while ((lane = lane->below)) {
+        struct plg_invocation *invocation = lane->invocation;
+        working += invocation != NULL;
+        if (invocation && (invocation->call.command->flags & flags) == flags) {
+            if (!invocation->call.stopped || flags == 0)
+                plg_invocation_stop(invocation);
+            ++*stopped;
+        }
+    }
+    return working;
+}
+
+bool plg_call_stop_others(struct plg_call *call, unsigned flags)
+{
+    size_t stopped;
+    stop_below(plg_invocation_of(call)->lane, flags, &stopped);
+    return stopped > 0;
+}
+
+/* Starts the top lane's next command, or retires the lane. False if it must wait. */
+static bool go_on(struct plg_shell *shell, struct plg_lane *lane)
+{
+    struct plg_statement statement;
+    while (lane->script && !peek(lane->script, &statement))
+        pop_script(&lane->script);
+    if (!lane->script) {
+        shell->top = lane->below;
+        free(lane);
+        return true;
+    }
+    size_t stopped;
+    if (lane->below && !(plg_statement_flags(&statement) & PLG_COMMAND_LOOKS) &&
+        stop_below(lane, PLG_COMMAND_GIVES_WAY, &stopped) > 0)
+        return false;
+    begin_command(shell, lane);
+    return true;
+}
+
+static bool admit_typed(struct plg_shell *shell)
+{
+    struct plg_lane *top = shell->top;
+    struct plg_script *script = shell->typed;
+    struct plg_statement statement;
+    const bool empty = !peek(script, &statement);
+    const struct plg_invocation *working = top ? top->invocation : NULL;
+    const bool lets_pass =
+        working && (working->call.command->flags & PLG_COMMAND_LONG) && !working->call.stopped;
+    const bool urgent = !empty && (plg_statement_flags(&statement) & PLG_COMMAND_URGENT);
+    if (top && !top->waiting && !(shell->front.interactive && (lets_pass || urgent)))
+        return false;
+    if (empty) {
+        if (top && top->waiting)
+            resume(shell, top);
+        pop_script(&shell->typed);
+        return true;
+    }
+    struct plg_lane *lane = calloc(1, sizeof *lane);
+    if (!lane)
+        return false;
+    shell->typed = script->next;
+    script->next = NULL;
+    *lane = (struct plg_lane){.script = script, .below = top};
+    shell->top = lane;
+    return true;
+}
+
+static bool take_turn(struct plg_shell *shell)
+{
+    for (struct plg_lane *lane = shell->top; lane; lane = lane->below)
+        if (lane->invocation && !plg_invocation_busy(lane->invocation)) {
+            advance(shell, lane);
+            return true;
+        }
+    struct plg_lane *top = shell->top;
+    if (top && !top->invocation && !top->waiting && go_on(shell, top))
+        return true;
+    return shell->typed && admit_typed(shell);
+}
+
+double plg_shell_poll(struct plg_shell *shell)
+{
+    const double until = plg_clock() + POLL_SECONDS;
+    while (take_turn(shell))
+        if (plg_clock() > until)
+            return 0;
+    return INFINITY;
+}
+
+void plg_shell_drain(struct plg_shell *shell)
+{
+    for (;;) {
+        while (take_turn(shell))
+            continue;
+        struct plg_lane *lane = shell->top;
+        while (lane && !lane->invocation)
+            lane = lane->below;
+        if (!lane)
+            return;
+        plg_invocation_wait(lane->invocation);
+    }
+}
+
+bool plg_shell_interrupt(struct plg_shell *shell)
+{
+    bool any = shell->typed != NULL;
+    drop_scripts(&shell->typed);
+    /* A script that waits is ended only by a Ctrl-C that finds nothing else to stop. */
+    for (struct plg_lane *lane = shell->top; lane; lane = lane->below) {
+        if (lane->waiting && any && !shell->quit)
+            break;
+        stop_waiting(lane);
+        drop_scripts(&lane->script);
+        if (lane->invocation)
+            plg_invocation_stop(lane->invocation);
+        any = true;
+    }
+    return any;
+}
+
+struct plg_activity plg_shell_activity(const struct plg_shell *shell)
+{
+    struct plg_activity activity = {.progress = NAN, .failed = shell->failed, .quit = shell->quit};
+    for (const struct plg_lane *lane = shell->top; lane; lane = lane->below) {
+        activity.waiting |= lane->waiting;
+        if (lane->invocation) {
+            activity.command = lane->invocation->call.command->name;
+            activity.progress = lane->invocation->call.progress;
+            activity.started = lane->invocation->started;
+        }
+    }
+    return activity;
+}

@@ -1,0 +1,40 @@
+#include "shell/command.h"
+
+#define PLG_COMMAND(name) &plg_command_##name,
+const struct plg_command *const plg_commands[] = {
+#include "shell/commands.def"
+    NULL};
+
+enum plg_status plg_command_find(const char *name, const struct plg_command **command,
+                                 struct plg_error *error)
+{
+    struct plg_suggestion suggestion = {.typed = name};
+    size_t matches = 0;
+    for (const struct plg_command *const *row = plg_commands; *row; row++) {
+        if (plg_name_equals((*row)->name, name) ||
+            ((*row)->alias && plg_name_equals((*row)->alias, name))) {
+            *command = *row;
+            return PLG_OK;
+        }
+        if (*name && plg_name_starts_with((*row)->name, name)) {
+            *command = *row;
+            matches++;
+        }
+        plg_suggestion_offer(&suggestion, (*row)->name);
+    }
+    if (matches == 1)
+        return PLG_OK;
+    if (matches == 0)
+        return plg_fail_unknown("command", &suggestion, "`help` lists them", error);
+    struct plg_text names = {0};
+    for (const struct plg_command *const *row = plg_commands; *row; row++)
+        if (plg_name_starts_with((*row)->name, name))
+            plg_text_add(&names, "%s%s",
+                         !names.length   ? ""
+                         : --matches > 1 ? ", "
+                                         : " or ",
+                         (*row)->name);
+    plg_error_set(error, PLG_INVALID, "'%s' could be %s", name, plg_text_string(&names));
+    plg_text_free(&names);
+    return PLG_INVALID;
+}

@@ -1,0 +1,136 @@
+/* Reading a command's words. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "shell/session.h"
+
+static void remove_word(struct plg_call *call, size_t index)
+{
+    for (call->count--; index < call->count; index++)
+        call->words[index] = call->words[index + 1];
+}
+
+const char *plg_call_take(struct plg_call *call, const char *key)
+{
+    const char *value = NULL;
+    for (size_t i = call->count; i-- > 0;)
+        if (plg_name_starts_with(call->words[i], key) && call->words[i][strlen(key)] == '=') {
+            value = value ? value : call->words[i] + strlen(key) + 1;
+            remove_word(call, i);
+        }
+    return value;
+}
+
+bool plg_call_take_word(struct plg_call *call, const char *word)
+{
+    for (size_t i = 0; i < call->count; i++)
+        if (plg_name_equals(call->words[i], word)) {
+            remove_word(call, i);
+            return true;
+        }
+    return false;
+}
+
+enum plg_status plg_count_parse(const char *what, const char *text, size_t min, size_t max,
+                                size_t *count, struct plg_error *error)
+{
+    double number;
+    const char *end = plg_number_scan(text, &number);
+    if (!end || *end || number != floor(number) || number < (double)min || number > (double)max)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "%s must be a whole number from %zu to %zu, not '%.40s'", what, min, max,
+                        text);
+    *count = (size_t)number;
+    return PLG_OK;
+}
+
+enum plg_status plg_call_take_count(struct plg_call *call, const char *key, size_t min, size_t max,
+                                    size_t *count, struct plg_error *error)
+{
+    const char *text = plg_call_take(call, key);
+    return text ? plg_count_parse(key, text, min, max, count, error) : PLG_OK;
+}
+
+enum plg_status plg_call_take_update(struct plg_call *call, uint32_t *update,
+                                     struct plg_error *error)
+{
+    const struct plg_standing standing = plg_run_standing(call->run);
+    size_t at = standing.update;
+    PLG_TRY(plg_call_take_count(call, "at", 0, standing.end, &at, error));
+    *update = (uint32_t)at;
+    return PLG_OK;
+}
+
+enum plg_status plg_call_at_most(const struct plg_call *call, size_t count, struct plg_error *error)
+{
+    const char *usage = call->command->usage;
+    if (call->count > count)
+        return PLG_FAIL(error, PLG_INVALID, "did not expect '%.40s'; usage: %s%s%s",
+                        call->words[count], call->command->name, usage ? " " : "",
+                        usage ? usage : "");
+    return PLG_OK;
+}
+
+enum plg_status plg_call_settings(const struct plg_call *call, size_t first,
+                                  struct plg_config *config, struct plg_error *error)
+{
+    const struct plg_task_type *type = call->run->plan->task->type;
+    for (size_t i = first; i < call->count;) {
+        const char *word = call->words[i++], *equals = strchr(word, '=');
+        const char *value = equals ? equals + 1 : i < call->count ? call->words[i++] : "";
+        struct plg_text key = {0}, whole = {0};
+        plg_text_add(&key, "%.*s", (int)strcspn(word, "="), word);
+        /* An amount's unit may stand apart. */
+        const struct plg_setting *setting = plg_setting_named(type, plg_text_string(&key));
+        const bool unit_follows = setting && setting->type == PLG_AMOUNT && i < call->count &&
+                                  !strchr(call->words[i], '=') &&
+                                  !plg_setting_named(type, call->words[i]);
+        plg_text_add(&whole, "%s%s", value, unit_follows ? call->words[i++] : "");
+        /* Under its one name, so that the last of "eta" and "η" wins. */
+        plg_config_set(config, setting ? setting->name : plg_text_string(&key),
+                       plg_text_string(&whole));
+        const bool complete = *value && key.length > 0;
+        plg_text_free(&key);
+        plg_text_free(&whole);
+        if (!complete)
+            return PLG_FAIL(error, PLG_INVALID, "expected KEY=VALUE, not '%.40s'", word);
+    }
+    return config->failed ? PLG_NO_MEMORY(error) : PLG_OK;
+}
+
+enum plg_status plg_call_condition(struct plg_call *call, const char *text,
+                                   struct plg_condition *condition, struct plg_error *error)
+{
+    char *name = plg_arena_string(&call->arena, text);
+    PLG_TRY(plg_arena_check(&call->arena, "this command", error));
+    char *sign = strpbrk(name, "<>");
+    if (!sign || sign == name)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "expected a condition such as score>=900, with <, <=, >= or >, not '%.40s'",
+                        text);
+    const bool or_equal = sign[1] == '=';
+    condition->relation =
+        *sign == '<' ? (or_equal ? PLG_AT_MOST : PLG_BELOW) : (or_equal ? PLG_AT_LEAST : PLG_ABOVE);
+    *sign = '\0';
+    PLG_TRY(plg_column_find(call->run->solver, name, &condition->column, error));
+    return plg_number_parse(sign + 1 + or_equal, &condition->bound, error);
+}
+
+const char *plg_call_path(struct plg_call *call, const char *typed, bool to_read)
+{
+    const char *home = getenv("HOME"), *script = plg_invocation_of(call)->script_name;
+    const char *slash = script ? strrchr(script, '/') : NULL;
+    struct plg_text path = {0};
+    if (home && strncmp(typed, "~/", 2) == 0) {
+        plg_text_add(&path, "%s%s", home, typed + 1);
+    } else if (to_read && slash && *typed != '/') {
+        plg_text_add(&path, "%.*s/%s", (int)(slash - script), script, typed);
+        if (access(plg_text_string(&path), F_OK) != 0)
+            plg_text_free(&path);
+    }
+    const char *kept = path.data ? plg_arena_string(&call->arena, path.data) : NULL;
+    plg_text_free(&path);
+    return kept ? kept : typed;
+}
