@@ -96,7 +96,72 @@ static const struct plg_algorithm trpo = {
                                             .reported = AS_IN_RLLAB},
 };
 
+static const struct plg_algorithm svrpg = {
+    .name = "svrpg",
+    .summary = "Policy gradient, corrected against a snapshot",
+    .help = "    t = 0:        u₀ = (1/N) Σ g(τ|θ),  θ₀ = θ\n"
+            "    t = 1 … m-1:  u = u₀ + (1/B) Σ (g(τ|θ) - g_w(τ|θ₀))\n"
+            "    θ ← θ + η u\n\n"
+            "Errors do not pile up along the epoch, as they do in srvr-pg, but θ moves ever "
+            "further from θ₀ and the weights in g_w grow uneven. Source: Papini, Binaghi, "
+            "Canonaco, Pirotta and Restelli (2018).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=adam eta=0.01 kept_steps=128",
+    .method =
+        &(const struct plg_pg_method){
+            .stages = {&plg_stage_recursion, &plg_stage_gradient, &plg_stage_ascend},
+            .traits = PLG_HAS_SMALL_BATCHES | PLG_HAS_EPOCHS | PLG_HAS_SNAPSHOT,
+            .analysed = PLAIN},
+};
+
+static const struct plg_algorithm storm_pg = {
+    .name = "storm-pg",
+    .summary = "Policy gradient with recursive momentum",
+    .help = "    at first:  u = (1/N) Σ g(τ|θ)\n"
+            "    then:      u ← (1/B) Σ g(τ|θ) + (1-α) (u - (1/B) Σ g_w(τ|previous θ))\n"
+            "    θ ← θ + η u\n\n"
+            "α is storm_alpha. Old errors fade by 1-α at each update, so it needs no refresh; only "
+            "ess_min brings one. Source: Yuan, Lian, Liu and Zhou (2020).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=adam eta=0.01 kept_steps=128",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_recursion, &plg_stage_gradient,
+                                                       &plg_stage_ascend},
+                                            .traits = PLG_HAS_SMALL_BATCHES | PLG_HAS_MOMENTUM,
+                                            .analysed = PLAIN},
+};
+
+static const struct plg_algorithm page_pg = {
+    .name = "page-pg",
+    .summary = "Recursive variance reduction that refreshes at random",
+    .help = "    with probability p:  u = (1/N) Σ g(τ|θ)\n"
+            "    otherwise:           u ← u + (1/B) Σ (g(τ|θ) - g_w(τ|previous θ))\n"
+            "    θ ← θ + η u\n\n"
+            "p is page_p; the first update is always a refresh. Source: Gargiani, Zanelli, "
+            "Martinelli, Summers and Lygeros (2022).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=adam eta=0.01 kept_steps=128",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_recursion, &plg_stage_gradient,
+                                                       &plg_stage_ascend},
+                                            .traits = PLG_HAS_SMALL_BATCHES | PLG_HAS_COIN,
+                                            .analysed = PLAIN},
+};
+
+static const struct plg_algorithm ppo = {
+    .name = "ppo",
+    .summary = "Proximal policy optimisation: many clipped steps on each batch",
+    .help = "    L(θ) = E min(ρ Â, clip(ρ, 1-ε, 1+ε) Â),  ρ = π(a|s) / old π(a|s)\n"
+            "    for ppo_epochs passes, on each minibatch:  θ ← θ + η adam(∇L)\n\n"
+            "ε is ppo_clip. The minibatches come from the batch's kept_steps, and w is the whole "
+            "move, Δθ/η. Source: Schulman, Wolski, Dhariwal, Radford and Klimov (2017).",
+    .family = &plg_pg_family,
+    .defaults = "optimizer=adam eta=0.003 N=8 baseline=value gae_lambda=0.95 gamma_t=off "
+                "normalize=on kept_steps=2048",
+    .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_clipped,
+                                                       &plg_stage_accept},
+                                            .traits = PLG_HAS_CLIPPING},
+};
+
 /* The first is the default. */
 const struct plg_algorithm *const plg_pg_algorithms[] = {
-    &srvr_npg, &npg, &srvr_pg, &pg, &trpo, NULL,
+    &srvr_npg, &npg, &srvr_pg, &pg, &trpo, &ppo, &svrpg, &storm_pg, &page_pg, NULL,
 };

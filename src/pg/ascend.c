@@ -82,11 +82,8 @@ static double step_within_kl(struct plg_pg *pg)
     return 0;
 }
 
-static enum plg_status run(struct plg_pg *pg, const struct plg_work *work, struct plg_error *error)
+enum plg_status plg_pg_record_kl(struct plg_pg *pg, double kl, struct plg_error *error)
 {
-    (void)work;
-    pg->scale = pg->eta;
-    const double kl = by_kl(pg) ? step_within_kl(pg) : try_step(pg);
     pg->solver.row[PLG_PG_KL] = kl;
     const double sigma = pg->policy.kernels->sigma ? pg->policy.kernels->sigma(&pg->other) : 0;
     if (pg->scale > 0 && (isnan(kl) || sigma > 1e15))
@@ -95,12 +92,23 @@ static enum plg_status run(struct plg_pg *pg, const struct plg_work *work, struc
     return PLG_OK;
 }
 
+static enum plg_status run(struct plg_pg *pg, const struct plg_work *work, struct plg_error *error)
+{
+    (void)work;
+    pg->scale = pg->eta;
+    return plg_pg_record_kl(pg, by_kl(pg) ? step_within_kl(pg) : try_step(pg), error);
+}
+
+void plg_pg_explain_step(const struct plg_pg *pg, const char *direction, struct plg_text *out)
+{
+    plg_text_add(out, "step       θ ← θ + %.4g·%s    ‖Δθ‖ = %.4g, mean KL = %.3g\n", pg->scale,
+                 direction, pg->solver.row[PLG_PG_STEP_NORM], pg->solver.row[PLG_PG_KL]);
+}
+
 static void explain(const struct plg_pg *pg, struct plg_text *out)
 {
     static const char *const rules[] = {"w", "adagrad(w)", "adam(w)", "w"};
-    const double *row = pg->solver.row;
-    plg_text_add(out, "step       θ ← θ + %.4g·%s    ‖Δθ‖ = %.4g, mean KL = %.3g\n", pg->scale,
-                 rules[pg->params.optimizer], row[PLG_PG_STEP_NORM], row[PLG_PG_KL]);
+    plg_pg_explain_step(pg, rules[pg->params.optimizer], out);
     if (!by_kl(pg))
         return;
     if (pg->backtracks == MOST_BACKTRACKS)

@@ -6,6 +6,7 @@ libpolgrad_a_SOURCES += \
 	src/pg/direction.c \
 	src/pg/metrics.c \
 	src/pg/pg.c src/pg/pg.h \
+	src/pg/ppo.c \
 	src/pg/quantities.c \
 	src/pg/reference.c src/pg/reference.h \
 	src/pg/settings.c src/pg/params.h \

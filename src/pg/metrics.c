@@ -16,6 +16,11 @@ static bool has_subproblem(const struct plg_solver *solver)
     return plg_pg_has(solver->params, PLG_HAS_SUBPROBLEM);
 }
 
+static bool clips(const struct plg_solver *solver)
+{
+    return plg_pg_has(solver->params, PLG_HAS_CLIPPING);
+}
+
 static bool gaussian(const struct plg_solver *solver)
 {
     return plg_pg_const(solver)->params.env->actions == 0;
@@ -77,12 +82,12 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
                       .help = "The standard deviation of the first action in the last batch."},
     [PLG_PG_EPOCH] = {.name = "epoch",
                       .flags = STATUS | PLG_METRIC_WHOLE,
-                      .applies = in_epochs,
+                      .applies = weighted,
                       .help = "The epoch of the last update, from 1."},
     [PLG_PG_INNER] = {.name = "inner",
                       .flags = STATUS | PLG_METRIC_WHOLE,
-                      .applies = in_epochs,
-                      .help = "The last update's place t in its epoch, from 0 to m - 1."},
+                      .applies = weighted,
+                      .help = "The last update's place t in its epoch; 0 is a refresh."},
     [PLG_PG_ESS] = {.name = "ess",
                     .label = "ESS/B",
                     .flags = STATUS,
@@ -94,4 +99,7 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
                            .flags = PLG_METRIC_LOG,
                            .applies = weighted,
                            .help = "The largest whole-trajectory importance weight."},
+    [PLG_PG_CLIPPED] = {.name = "clipped",
+                        .applies = clips,
+                        .help = "The share of the kept steps that PPO clipped in its last pass."},
 };

@@ -2,7 +2,7 @@
 #ifndef PLG_PG_PARAMS_H
 #define PLG_PG_PARAMS_H
 
-#include "policy/policy.h"
+#include "rollout/baseline.h"
 #include "solve/solver.h"
 #include "solve/stepper.h"
 
@@ -13,7 +13,12 @@ enum plg_estimator_name {
     PLG_ESTIMATOR_GPOMDP,
     PLG_ESTIMATOR_REWARD_TO_GO
 };
-enum plg_baseline_name { PLG_BASELINE_NONE, PLG_BASELINE_MEAN, PLG_BASELINE_LINEAR };
+enum plg_baseline_name {
+    PLG_BASELINE_NONE,
+    PLG_BASELINE_MEAN,
+    PLG_BASELINE_LINEAR,
+    PLG_BASELINE_VALUE
+};
 enum plg_inner_solver { PLG_SOLVER_SGD, PLG_SOLVER_CG, PLG_SOLVER_DIRECT, PLG_SOLVER_NONE };
 enum plg_visit_source { PLG_SAMPLER_BATCH, PLG_SAMPLER_FRESH };
 enum plg_start { PLG_START_RANDOM, PLG_START_ZERO };
@@ -31,8 +36,9 @@ struct plg_pg_params {
     enum plg_estimator_name estimator;
     struct plg_mixed baseline;
     double baseline_memory, gae_lambda, entropy;
+    struct plg_critic_spec critic;
     bool gamma_t, normalize;
-    double ess_min;
+    double ess_min, storm_alpha, page_p;
     struct plg_mixed weight_cap;
 
     enum plg_inner_solver solver;
@@ -40,6 +46,9 @@ struct plg_pg_params {
     double damping;
     size_t sgd_iters, cg_iters, kept_steps;
     struct plg_mixed sgd_alpha;
+
+    double ppo_clip;
+    size_t ppo_epochs, ppo_minibatch;
 
     enum plg_optimizer optimizer;
     enum plg_schedule schedule;

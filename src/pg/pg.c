@@ -36,11 +36,14 @@ struct plg_baseline plg_pg_baseline(const struct plg_pg *pg, struct plg_mixed ch
                                     .horizon = params->H,
                                     .gamma = params->gamma,
                                     .memory = params->baseline_memory,
-                                    .constant = choice.number};
+                                    .constant = choice.number,
+                                    .critic = params->critic};
     if (choice.word == PLG_BASELINE_MEAN)
         baseline.type = &plg_baseline_mean;
     if (choice.word == PLG_BASELINE_LINEAR)
         baseline.type = plg_baseline_linear(params->env);
+    if (choice.word == PLG_BASELINE_VALUE)
+        baseline.type = plg_baseline_value(params->env);
     return baseline;
 }
 

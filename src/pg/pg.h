@@ -29,6 +29,7 @@ enum plg_pg_metric {
     PLG_PG_INNER,
     PLG_PG_ESS,
     PLG_PG_WEIGHT_MAX,
+    PLG_PG_CLIPPED,
     PLG_PG_METRIC_COUNT
 };
 
@@ -48,7 +49,11 @@ enum plg_pg_trait {
     PLG_HAS_SMALL_BATCHES = 1 << 0, /* B, and importance weights */
     PLG_HAS_EPOCHS = 1 << 1,        /* m */
     PLG_HAS_SUBPROBLEM = 1 << 2,
-    PLG_REGRESSES_ADVANTAGES = 1 << 3 /* with fresh samples it uses Procedure 1, not 2 */
+    PLG_REGRESSES_ADVANTAGES = 1 << 3, /* with fresh samples it uses Procedure 1, not 2 */
+    PLG_HAS_SNAPSHOT = 1 << 8,         /* SVRPG */
+    PLG_HAS_MOMENTUM = 1 << 9,         /* STORM-PG */
+    PLG_HAS_COIN = 1 << 10,            /* PAGE-PG */
+    PLG_HAS_CLIPPING = 1 << 11         /* PPO */
 };
 
 /* What an algorithm's `method` points to. */
@@ -61,6 +66,7 @@ struct plg_pg_method {
 extern const struct plg_stage plg_stage_batch, plg_stage_recursion;  /* u */
 extern const struct plg_stage plg_stage_gradient, plg_stage_natural; /* w */
 extern const struct plg_stage plg_stage_ascend;                      /* θ */
+extern const struct plg_stage plg_stage_clipped, plg_stage_accept;   /* PPO's w and θ */
 
 struct plg_pg {
     struct plg_solver solver;
@@ -79,8 +85,9 @@ struct plg_pg {
     double mean_length; /* of the last batch; 0 before the first */
     struct plg_epoch {
         uint64_t next_inner; /* 0 if the next update begins an epoch */
-        double objective[7]; /* the settings that u is a gradient for */
+        double objective[8]; /* the settings that u is a gradient for */
     } epoch;
+    double *snapshot; /* SVRPG's θ and then u, at the last refresh */
 
     /* Scratch, which describes the update in hand or just made: */
     void *scratch; /* the policy's */
@@ -101,6 +108,7 @@ struct plg_pg {
     struct plg_solution solution;
     double *product; /* F w */
     float *per_visit[2];
+    struct plg_ppo *ppo;
     double eta, scale; /* η after the schedule, and what multiplied w */
     size_t backtracks;
 };
@@ -141,6 +149,13 @@ enum plg_status plg_pg_draw(struct plg_pg *pg, bool small, double *g, double *g_
 enum plg_status plg_pg_start_sampling(struct plg_pg *pg, struct plg_error *error);
 void plg_pg_explain_batch(const struct plg_pg *pg, const char *symbol, struct plg_text *out);
 
+/* The earlier estimate that the next small batch corrects: u = g + keep · (its u - g_w(its θ)). */
+struct plg_anchor {
+    const double *theta, *u;
+    double keep;
+};
+struct plg_anchor plg_pg_anchor(const struct plg_pg *pg);
+
 /* Poses (F + damping·live share) w = b + Σ weight y x on these visits. `fisher` must outlive it. */
 void plg_pose_fisher(struct plg_subproblem *problem, struct plg_fisher *fisher, const float *y,
                      const double *b, double damping);
@@ -155,5 +170,8 @@ enum plg_status plg_pg_solve(struct plg_pg *pg, const struct plg_work *work,
 
 /* Freezes θ into pg->other; returns the mean KL from pg->now to it, over the batch's visits. */
 double plg_pg_measure_kl(struct plg_pg *pg);
+/* Records that KL, and fails if the policy in pg->other has overflowed. */
+enum plg_status plg_pg_record_kl(struct plg_pg *pg, double kl, struct plg_error *error);
+void plg_pg_explain_step(const struct plg_pg *pg, const char *direction, struct plg_text *out);
 
 #endif

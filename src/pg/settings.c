@@ -18,12 +18,17 @@ bool plg_pg_is_natural(const struct plg_pg_params *params)
 
 WHEN(weighted, plg_pg_has(p, PLG_HAS_SMALL_BATCHES))
 WHEN(in_epochs, plg_pg_has(p, PLG_HAS_EPOCHS))
+WHEN(has_momentum, plg_pg_has(p, PLG_HAS_MOMENTUM))
+WHEN(has_coin, plg_pg_has(p, PLG_HAS_COIN))
+WHEN(clips, plg_pg_has(p, PLG_HAS_CLIPPING))
 WHEN(has_subproblem, plg_pg_has(p, PLG_HAS_SUBPROBLEM))
 WHEN(natural, plg_pg_is_natural(p))
 WHEN(by_sgd, natural(p) && p->solver == PLG_SOLVER_SGD)
 WHEN(by_cg, natural(p) && p->solver == PLG_SOLVER_CG)
 WHEN(to_go, p->estimator != PLG_ESTIMATOR_REINFORCE)
-WHEN(fitted, p->baseline.word == PLG_BASELINE_MEAN || p->baseline.word == PLG_BASELINE_LINEAR)
+WHEN(fitted, p->baseline.word == PLG_BASELINE_MEAN || p->baseline.word == PLG_BASELINE_LINEAR ||
+                 p->baseline.word == PLG_BASELINE_VALUE)
+WHEN(has_critic, p->baseline.word == PLG_BASELINE_VALUE && !p->env->states)
 WHEN(by_kl, p->optimizer == PLG_OPTIMIZER_KL)
 WHEN(by_adam, p->optimizer == PLG_OPTIMIZER_ADAM)
 WHEN(decaying, p->schedule == PLG_SCHEDULE_SQRT || p->schedule == PLG_SCHEDULE_INVERSE)
@@ -68,6 +73,23 @@ const struct plg_setting plg_pg_settings[] = {
      .initial = "3",
      .applies = in_epochs,
      .help = "The updates in an epoch: one on N trajectories, then m - 1 on B each."},
+    {.name = "storm_alpha",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_HEADLINE,
+     .offset = FIELD(storm_alpha),
+     .max = 1,
+     .initial = "0.5",
+     .applies = has_momentum,
+     .help = "The share α of the old estimate that each update forgets. At 1, u is a plain batch "
+             "of B."},
+    {.name = "page_p",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_HEADLINE,
+     .offset = FIELD(page_p),
+     .max = 1,
+     .initial = "0.4",
+     .applies = has_coin,
+     .help = "The probability p that an update is a refresh on N trajectories."},
     {.name = "H",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_LOG | PLG_SETTING_HEADLINE,
@@ -102,7 +124,7 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(baseline),
      .min = -1e12,
      .max = 1e12,
-     .words = PLG_WORDS("none", "mean", "linear"),
+     .words = PLG_WORDS("none", "mean", "linear", "value"),
      .initial = "linear",
      .help = "What is subtracted from the return: the other trajectories' mean, or a fit to "
              "earlier batches."},
@@ -114,6 +136,30 @@ const struct plg_setting plg_pg_settings[] = {
      .initial = "20",
      .applies = fitted,
      .help = "How many trajectories back a fitted baseline remembers."},
+    {.name = "critic_hidden",
+     .type = PLG_COUNT,
+     .flags = PLG_SETTING_LOG,
+     .offset = FIELD(critic.width),
+     .min = 1,
+     .max = 1024,
+     .initial = "32",
+     .applies = has_critic,
+     .help = "The tanh units of the network behind baseline=value."},
+    {.name = "critic_eta",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_LOG,
+     .offset = FIELD(critic.eta),
+     .max = 10,
+     .initial = "0.01",
+     .applies = has_critic,
+     .help = "Adam's rate for that network."},
+    {.name = "critic_iters",
+     .type = PLG_COUNT,
+     .offset = FIELD(critic.steps),
+     .max = 1e4,
+     .initial = "32",
+     .applies = has_critic,
+     .help = "That network's minibatch steps on each batch, once the batch has been used."},
     {.name = "gae_lambda",
      .type = PLG_REAL,
      .offset = FIELD(gae_lambda),
@@ -220,6 +266,32 @@ const struct plg_setting plg_pg_settings[] = {
      .initial = "256",
      .help =
          "How many of a batch's steps are kept, to estimate F, measure KL and fit the baseline."},
+
+    {.name = "ppo_clip",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_LOG | PLG_SETTING_HEADLINE,
+     .offset = FIELD(ppo_clip),
+     .max = 1e6,
+     .initial = "0.2",
+     .applies = clips,
+     .help = "The ε of PPO: a step stops pulling once its probability has changed by this share."},
+    {.name = "ppo_epochs",
+     .type = PLG_COUNT,
+     .offset = FIELD(ppo_epochs),
+     .min = 1,
+     .max = 1e4,
+     .initial = "4",
+     .applies = clips,
+     .help = "The passes that PPO makes over a batch's kept steps."},
+    {.name = "ppo_minibatch",
+     .type = PLG_COUNT,
+     .flags = PLG_SETTING_LOG,
+     .offset = FIELD(ppo_minibatch),
+     .min = 1,
+     .max = 1e7,
+     .initial = "128",
+     .applies = clips,
+     .help = "The most kept steps in one of PPO's minibatches."},
 
     {.name = "optimizer",
      .symbol = "optimiser",

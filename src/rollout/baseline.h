@@ -12,7 +12,11 @@ struct plg_baseline {
     double gamma;
     double memory;   /* in trajectories: older ones count for less by e^(-age/memory) */
     double constant; /* for plg_baseline_constant */
-    void *data;      /* the type's own */
+    struct plg_critic_spec {
+        size_t width, steps; /* its hidden units, and its Adam steps on each batch */
+        double eta;
+    } critic;
+    void *data; /* the type's own */
 };
 
 /* All but `predict` may be NULL. */
@@ -34,6 +38,8 @@ extern const struct plg_baseline_type plg_baseline_constant;
 extern const struct plg_baseline_type plg_baseline_mean;
 /* A ridge regression on quadratic features, or a table of states, fitted on earlier batches. */
 const struct plg_baseline_type *plg_baseline_linear(const struct plg_env *env);
+/* A tanh network fitted on earlier batches; where states can be counted, the table again. */
+const struct plg_baseline_type *plg_baseline_value(const struct plg_env *env);
 
 PLG_ISA_DECLARE(const struct plg_baseline_type, plg_baseline_quadratic);
 
