@@ -50,6 +50,30 @@ static const struct plg_setting options_table[] = {
     {0},
 };
 
+bool plg_is_bandit(const struct plg_mdp *mdp)
+{
+    for (size_t k = 0; mdp->states == 1 && k < mdp->transitions; k++)
+        if (!mdp->terminal[mdp->next[k]])
+            return false;
+    return mdp->states == 1;
+}
+
+bool plg_is_best_arm(const struct plg_mdp *mdp, size_t a)
+{
+    for (size_t b = 0; b < mdp->actions; b++)
+        if (mdp->mean_reward[b] > mdp->mean_reward[a])
+            return false;
+    return true;
+}
+
+double plg_best_arm_share(const struct plg_mdp *mdp, const double *pi)
+{
+    double share = 0;
+    for (size_t a = 0; a < mdp->actions; a++)
+        share += plg_is_best_arm(mdp, a) ? pi[a] : 0;
+    return share;
+}
+
 static enum plg_status open_bandit(struct plg_task *task, const void *chosen,
                                    const struct plg_work *work, struct plg_error *error)
 {

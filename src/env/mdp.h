@@ -75,6 +75,11 @@ enum plg_status plg_mdp_order(struct plg_mdp *mdp, struct plg_arena *arena,
 enum plg_status plg_mdp_make_env(struct plg_task *task, const struct plg_mdp *mdp,
                                  struct plg_error *error);
 
+/* One state, and episodes of one step. */
+bool plg_is_bandit(const struct plg_mdp *mdp);
+bool plg_is_best_arm(const struct plg_mdp *mdp, size_t a);
+double plg_best_arm_share(const struct plg_mdp *mdp, const double *pi);
+
 /* Tables are sampled by 31 random bits, so that a cumulative probability of 1 has a threshold. */
 void plg_thresholds_fill(size_t count, const double *probability, uint32_t *thresholds);
 

@@ -129,7 +129,7 @@ enum plg_status plg_best_find(const struct plg_mdp *mdp, struct plg_objective ob
         best->log_pi[pair] = log(best->pi[pair]);
     }
     const struct search search = {mdp, objective, best, work, error};
-    return aliased             ? search_coin(&search)
-           : objective.entropy ? iterate_softly(&search)
-                               : iterate(&search);
+    return aliased                 ? search_coin(&search)
+           : objective.entropy > 0 ? iterate_softly(&search)
+                                   : iterate(&search);
 }

@@ -15,7 +15,7 @@ void plg_policy_rewards(const struct plg_mdp *mdp, double tau, const double *pi,
     for (size_t s = 0; s < mdp->states; s++) {
         double mean = 0;
         for (size_t k = s * mdp->actions; k < (s + 1) * mdp->actions; k++)
-            mean += pi[k] * (mdp->mean_reward[k] - (tau ? tau * log_pi[k] : 0));
+            mean += pi[k] * (mdp->mean_reward[k] - (tau > 0 ? tau * log_pi[k] : 0));
         out[s] = mdp->terminal[s] ? 0 : mean;
     }
 }
@@ -29,7 +29,7 @@ enum plg_status plg_values_find(struct plg_values *values, double gamma, double 
     plg_policy_rewards(mdp, tau, pi, log_pi, values->reward);
     PLG_TRY(plg_bellman_solve(&values->bellman, false, values->reward, values->V, work, error));
     plg_bellman_back_up(mdp, gamma, values->V, values->Q);
-    for (size_t pair = 0; tau && pair < mdp->pairs; pair++)
+    for (size_t pair = 0; tau > 0 && pair < mdp->pairs; pair++)
         if (!mdp->terminal[pair / mdp->actions])
             values->Q[pair] -= tau * log_pi[pair];
     return PLG_OK;
@@ -70,8 +70,8 @@ static enum plg_status value(struct plg_exact *exact, const struct plg_work *wor
     plg_finite_kernels.freeze(&f->frozen, exact->theta, f->scratch);
     PLG_TRY(plg_values_find(&f->values, objective.gamma, objective.entropy, pi,
                             f->table->log_probability, work, error));
-    f->plain_V = objective.entropy ? f->spare_V : f->values.V;
-    if (objective.entropy) {
+    f->plain_V = objective.entropy > 0 ? f->spare_V : f->values.V;
+    if (objective.entropy > 0) {
         plg_policy_rewards(f->mdp, 0, pi, NULL, f->values.reward);
         PLG_TRY(plg_bellman_solve(&f->values.bellman, false, f->values.reward, f->spare_V, work,
                                   error));
@@ -119,7 +119,7 @@ static enum plg_status optimum(const struct plg_exact *exact, struct plg_objecti
 {
     const struct plg_mdp *mdp = exact->policy->env->mdp;
     const bool aliased = plg_finite_is_aliased(exact->policy);
-    struct plg_optimum_memo *memo = aliased || objective.entropy ? NULL : mdp->memo;
+    struct plg_optimum_memo *memo = aliased || objective.entropy > 0 ? NULL : mdp->memo;
     if (memo && atomic_load(&memo->ready) && memo->gamma == objective.gamma) {
         *J = memo->J;
         return PLG_OK;
@@ -148,7 +148,7 @@ static double mean_log_ratio(const struct plg_finite_exact *f, const double *oth
             f->by_action[a] = f->table->log_probability[k] - (other ? other[k] : 0);
         sum += f->visits[s] * plg_table_mean(f->table, s, f->by_action);
     }
-    return sum ? sum * plg_fisher_scale(f->exact.objective.gamma) / f->exact.live : 0;
+    return f->exact.live > 0 ? sum * plg_fisher_scale(f->exact.objective.gamma) / f->exact.live : 0;
 }
 
 static double kl(struct plg_exact *exact, const double *theta)

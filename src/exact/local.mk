@@ -1,4 +1,5 @@
 libpolgrad_a_SOURCES += \
+	src/exact/baseline.c src/exact/baseline.h \
 	src/exact/bellman.c src/exact/bellman.h \
 	src/exact/best.c \
 	src/exact/eliminate.c \

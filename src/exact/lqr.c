@@ -278,7 +278,7 @@ static enum plg_status evaluate_best(struct plg_exact *best, double *theta, doub
             log(objective.entropy * (double)m / (2 * trace(m, q->spare[1]))) / 2;
         PLG_TRY(plg_exact_value(best, theta, work, error));
     }
-    *J = objective.entropy ? best->regularised : best->J;
+    *J = objective.entropy > 0 ? best->regularised : best->J;
     return PLG_OK;
 }
 

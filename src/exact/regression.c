@@ -77,7 +77,7 @@ static void fit_each_state(const struct plg_finite_exact *f, enum plg_row_kind k
         if (!visited || mdp->terminal[s])
             continue;
         double *y = f->regression->y + s * mdp->actions, *window = w + plg_window_of(policy, s);
-        for (size_t a = 0; barrier && a < mdp->actions; a++)
+        for (size_t a = 0; barrier > 0 && a < mdp->actions; a++)
             y[a] += barrier / occupancy(f, s) *
                     (exp(-f->table->log_probability[s * mdp->actions + a]) - (double)mdp->actions);
         if (kind == PLG_ROW_FEATURE)
@@ -123,8 +123,8 @@ static enum plg_status decompose(const struct plg_finite_exact *f, enum plg_row_
     for (lapack_int i = 0; i < rank && r->singular[i] > CUT_OFF * r->singular[0]; i++) {
         const double *axis = r->left + (size_t)i * dim, value = r->singular[i];
         const double pull = plg_dot(dim, axis, r->pull);
-        const double along = value * cblas_ddot(n, r->right + i, rank, r->y, 1) + pull;
-        plg_axpy(dim, along / (value * value + damping) - unseen * pull, axis, w);
+        const double along = cblas_ddot(n, r->right + i, rank, r->y, 1) + pull / value;
+        plg_axpy(dim, along / (value + damping / value) - unseen * pull, axis, w);
     }
     return PLG_OK;
 }

@@ -17,6 +17,8 @@ static const struct plg_metric own_metrics[] = {
 
 struct plg_column plg_column_of_row(const struct plg_solver *solver, size_t index)
 {
+    if (index == PLG_COST_UPDATES)
+        return (struct plg_column){&own_metrics[PLG_COLUMN_UPDATE], NULL, PLG_COLUMN_UPDATE};
     return (struct plg_column){&solver->algorithm->family->metrics[index], NULL,
                                PLG_COLUMN_ROW + index};
 }

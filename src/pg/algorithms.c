@@ -1,4 +1,4 @@
-#include "pg/pg.h"
+#include "pg/model.h"
 
 #define LIU "Liu, Zhang, Başar and Yin (2020)"
 #define PLAIN "optimizer=plain eta=0.001 "
@@ -163,5 +163,6 @@ static const struct plg_algorithm ppo = {
 
 /* The first is the default. */
 const struct plg_algorithm *const plg_pg_algorithms[] = {
-    &srvr_npg, &npg, &srvr_pg, &pg, &trpo, &ppo, &svrpg, &storm_pg, &page_pg, NULL,
+    &srvr_npg,  &npg,     &srvr_pg,          &pg,  &trpo, &ppo, &svrpg, &storm_pg, &page_pg,
+    &plg_q_npg, &plg_pmd, &plg_projected_pg, NULL,
 };

@@ -1,6 +1,6 @@
 /* The step: θ ← θ + η w under a step rule, or as far along w as a mean KL of η allows. */
 #include "base/vector.h"
-#include "pg/pg.h"
+#include "pg/model.h"
 
 enum { MOST_BACKTRACKS = 15 };
 static const double SHRINK = 0.8; /* rllab's */
@@ -22,6 +22,8 @@ static enum plg_status start(struct plg_pg *pg, struct plg_error *error)
 
 double plg_pg_measure_kl(struct plg_pg *pg)
 {
+    if (plg_pg_is_exact(&pg->params))
+        return plg_pg_exact_kl(pg);
     const struct plg_policy_kernels *kernels = pg->policy.kernels;
     kernels->freeze(&pg->other, pg->solver.theta, pg->scratch);
     const double kl =
@@ -44,6 +46,12 @@ static double try_step(struct plg_pg *pg)
 static double curvature_along_w(struct plg_pg *pg)
 {
     const size_t dim = pg->solver.dim;
+    if (plg_pg_is_exact(&pg->params))
+        return plg_pg_exact_curvature(pg);
+    if (plg_pg_has(&pg->params, PLG_REGRESSES_VALUES)) { /* its subproblem's matrix is not F */
+        pg->scale = 1e-3 / fmax(plg_norm(dim, pg->w), 1e-100);
+        return 2 * try_step(pg) / (pg->scale * pg->scale);
+    }
     if (!plg_pg_is_natural(&pg->params)) {
         plg_pg_pose_batch(pg);
         plg_subproblem_apply(&pg->subproblem, pg->w, pg->product);

@@ -1,6 +1,6 @@
 /* Gradient batches, and the plain estimate u = (1/N) Σ g(τ|θ) of (2.4). */
 #include "base/vector.h"
-#include "pg/pg.h"
+#include "pg/model.h"
 
 static bool counted_in_steps(const struct plg_pg_params *params)
 {
@@ -49,7 +49,10 @@ enum plg_status plg_pg_draw(struct plg_pg *pg, bool small, double *g, double *g_
         request.least_steps = request.trajectories;
         request.trajectories = (size_t)ceil(params->N.count / length);
     }
+    if (params->baseline.word == PLG_BASELINE_EXACT)
+        PLG_TRY(plg_exact_value(pg->exact, pg->solver.theta, work, error));
     PLG_TRY(plg_sample_batch(&pg->sampler, &request, work, &pg->batch, error));
+    plg_pg_add_barrier(pg, g, g_w);
     if (!isfinite(pg->batch.returns))
         return PLG_FAIL(error, PLG_DIVERGED,
                         "the returns are not finite, as the policy drives the task to overflow; go "

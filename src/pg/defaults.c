@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "pg/pg.h"
+#include "pg/model.h"
 
 /* Everything that we add to the paper, switched off. */
 static const char bare[] = "baseline=none gae_lambda=1 gamma_t=on normalize=off ess_min=0 "
@@ -46,6 +46,7 @@ void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *al
         plg_config_layer(config, tuned_for(task, algorithm, preset));
     }
     plg_config_merge(config, &task->defaults);
+    plg_model_defaults(task, algorithm, typed, config);
 
     /* η means something else under each rule, and a schedule was tuned along with it. */
     const char *optimizer = plg_config_get(typed, "optimizer");

@@ -69,6 +69,9 @@ enum plg_status plg_pg_start_subproblem(struct plg_pg *pg, struct plg_error *err
     pg->subproblem = plg_subproblem_alloc(dim, pg->policy.row_width,
                                           draws_fresh(params) ? draws : pg->visits.capacity, arena);
     pg->product = PLG_NEW(arena, double, dim);
+    if (plg_pg_has(params, PLG_REGRESSES_VALUES))
+        pg->targets = PLG_NEW(arena, float,
+                              plg_max(pg->visits.samples.stride, pg->fresh_visits.samples.stride));
     if (plg_pg_is_natural(params) && params->solver == PLG_SOLVER_DIRECT) {
         if (dim > PLG_DIRECT_MAX_DIM)
             return PLG_FAIL(
@@ -80,25 +83,44 @@ enum plg_status plg_pg_start_subproblem(struct plg_pg *pg, struct plg_error *err
     return PLG_OK;
 }
 
+/* Q-NPG is (x, y, b) = (φ, Q̂/(1-γ), 0). A table can take any baseline from Q̂ unharmed. */
+static void pose_values(struct plg_pg *pg, const struct plg_visits *visits)
+{
+    const struct plg_pg_params *params = &pg->params;
+    const bool centred = params->policy == PLG_POLICY_TABULAR && !draws_fresh(params);
+    const float *Q = centred ? visits->advantage : visits->to_go;
+    for (size_t i = 0; i < visits->samples.count; i++)
+        pg->targets[i] = Q[i] / (float)plg_visit_scale(params->gamma);
+    pg->fisher = (struct plg_fisher){&pg->now, visits, PLG_ROW_FEATURE, pg->scratch};
+    plg_pose_fisher(&pg->subproblem, &pg->fisher, pg->targets, pg->barrier_gradient,
+                    params->damping);
+}
+
 /* Procedure 1 is (x, y, b) = (ψ, Â/(1-γ), 0), by (C.2). Procedure 2 is (ψ, 0, u), by (C.4). */
 static enum plg_status pose_fresh(struct plg_pg *pg, const struct plg_work *work,
                                   struct plg_error *error)
 {
     const struct plg_pg_params *params = &pg->params;
-    const bool regression = regresses(params);
+    const bool regression = regresses(params), of_values = plg_pg_has(params, PLG_REGRESSES_VALUES);
     struct plg_visits *visits = &pg->fresh_visits;
     const struct plg_fresh_request request = {&pg->now, params->gamma, params->entropy,
-                                              regression ? PLG_FRESH_ADVANTAGE : PLG_FRESH_NOTHING,
+                                              of_values    ? PLG_FRESH_Q
+                                              : regression ? PLG_FRESH_ADVANTAGE
+                                                           : PLG_FRESH_NOTHING,
                                               plg_pg_key(pg, PLG_FOR_VISITS)};
     struct plg_tally tally;
     PLG_TRY(plg_sample_fresh(&pg->sampler, &request, work, visits, &tally, error));
     pg->solver.row[PLG_PG_TRAJECTORIES] += tally.trajectories;
     pg->solver.row[PLG_PG_ENV_STEPS] += tally.steps;
+    if (of_values) {
+        pose_values(pg, visits);
+        return PLG_OK;
+    }
     for (size_t i = 0; regression && i < visits->samples.count; i++)
         visits->advantage[i] /= (float)plg_visit_scale(params->gamma);
     pg->fisher = (struct plg_fisher){&pg->now, visits, PLG_ROW_SCORE, pg->scratch};
     plg_pose_fisher(&pg->subproblem, &pg->fisher, regression ? visits->advantage : NULL,
-                    regression ? NULL : pg->u, params->damping);
+                    regression ? pg->barrier_gradient : pg->u, params->damping);
     return PLG_OK;
 }
 
@@ -151,6 +173,8 @@ static enum plg_status take_natural(struct plg_pg *pg, const struct plg_work *wo
         return take_gradient(pg, work, error);
     if (draws_fresh(&pg->params))
         PLG_TRY(pose_fresh(pg, work, error));
+    else if (plg_pg_has(&pg->params, PLG_REGRESSES_VALUES))
+        pose_values(pg, &pg->visits);
     else
         plg_pg_pose_batch(pg);
     return plg_pg_solve(pg, work, error);
@@ -164,7 +188,10 @@ static void explain_natural(const struct plg_pg *pg, struct plg_text *out)
         return;
     }
     plg_text_add(out, "direction  w ≈ %s, from %zu %s    ‖w‖ = %.4g\n           ",
-                 regresses(params) ? "argmin E(w·ψ − Â/(1−γ))²" : "F⁻¹u", pg->subproblem.count,
+                 plg_pg_has(params, PLG_REGRESSES_VALUES) ? "argmin E(w·φ − Q̂/(1−γ))²"
+                 : regresses(params)                      ? "argmin E(w·ψ − Â/(1−γ))²"
+                                                          : "F⁻¹u",
+                 pg->subproblem.count,
                  draws_fresh(params) ? "fresh rollouts" : "steps of the batch",
                  pg->solver.row[PLG_PG_W_NORM]);
     if (params->solver == PLG_SOLVER_SGD)

@@ -12,3 +12,6 @@ libpolgrad_a_SOURCES += \
 	src/pg/settings.c src/pg/params.h \
 	src/pg/srvr.c \
 	src/pg/update.c
+libpolgrad_a_SOURCES += \
+	src/pg/mirror.c \
+	src/pg/model.c src/pg/model.h src/pg/model_defaults.c src/pg/model_quantities.c

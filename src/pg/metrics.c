@@ -26,6 +26,16 @@ static bool gaussian(const struct plg_solver *solver)
     return plg_pg_const(solver)->params.env->actions == 0;
 }
 
+static bool few_parameters(const struct plg_solver *solver)
+{
+    return solver->dim <= 2;
+}
+
+static bool two_parameters(const struct plg_solver *solver)
+{
+    return solver->dim == 2;
+}
+
 enum { COUNTER = PLG_METRIC_UNIT | PLG_METRIC_WHOLE, STATUS = PLG_METRIC_STATUS };
 
 const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
@@ -46,11 +56,10 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
     [PLG_PG_RETURN] = {.name = "return",
                        .flags = STATUS | PLG_METRIC_TICKER,
                        .help = "The mean undiscounted return of the last batch."},
-    [PLG_PG_SCORE] =
-        {.name = "score",
-         .flags = STATUS | PLG_METRIC_TICKER,
-         .help =
-             "The mean undiscounted return of the last 100 trajectories of the gradient batches."},
+    [PLG_PG_SCORE] = {.name = "score",
+                      .flags = STATUS | PLG_METRIC_TICKER,
+                      .help = "The mean undiscounted return of the last 100 trajectories of the "
+                              "gradient batches; or J, under estimator=exact."},
     [PLG_PG_LENGTH] = {.name = "length",
                        .help = "The mean number of steps in the last batch's trajectories."},
     [PLG_PG_GRAD_NORM] = {.name = "grad_norm",
@@ -102,4 +111,12 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
     [PLG_PG_CLIPPED] = {.name = "clipped",
                         .applies = clips,
                         .help = "The share of the kept steps that PPO clipped in its last pass."},
+    [PLG_PG_THETA_1] = {.name = "theta_1",
+                        .label = "θ₁",
+                        .applies = few_parameters,
+                        .help = "The first parameter, where there are at most two."},
+    [PLG_PG_THETA_2] = {.name = "theta_2",
+                        .label = "θ₂",
+                        .applies = two_parameters,
+                        .help = "The second parameter, where there are two."},
 };

@@ -11,16 +11,20 @@ enum plg_preset { PLG_PRESET_TUNED, PLG_PRESET_ANALYSED, PLG_PRESET_REPORTED };
 enum plg_estimator_name {
     PLG_ESTIMATOR_REINFORCE,
     PLG_ESTIMATOR_GPOMDP,
-    PLG_ESTIMATOR_REWARD_TO_GO
+    PLG_ESTIMATOR_REWARD_TO_GO,
+    PLG_ESTIMATOR_EXACT
 };
 enum plg_baseline_name {
     PLG_BASELINE_NONE,
     PLG_BASELINE_MEAN,
     PLG_BASELINE_LINEAR,
-    PLG_BASELINE_VALUE
+    PLG_BASELINE_VALUE,
+    PLG_BASELINE_EXACT,
+    PLG_BASELINE_RUNNING
 };
 enum plg_inner_solver { PLG_SOLVER_SGD, PLG_SOLVER_CG, PLG_SOLVER_DIRECT, PLG_SOLVER_NONE };
 enum plg_visit_source { PLG_SAMPLER_BATCH, PLG_SAMPLER_FRESH };
+enum plg_mirror { PLG_MIRROR_KL, PLG_MIRROR_EUCLIDEAN };
 enum plg_start { PLG_START_RANDOM, PLG_START_ZERO };
 
 struct plg_pg_params {
@@ -35,7 +39,7 @@ struct plg_pg_params {
 
     enum plg_estimator_name estimator;
     struct plg_mixed baseline;
-    double baseline_memory, gae_lambda, entropy;
+    double baseline_memory, gae_lambda, entropy, barrier;
     struct plg_critic_spec critic;
     bool gamma_t, normalize;
     double ess_min, storm_alpha, page_p;
@@ -43,6 +47,7 @@ struct plg_pg_params {
 
     enum plg_inner_solver solver;
     enum plg_visit_source sampler;
+    enum plg_mirror mirror;
     double damping;
     size_t sgd_iters, cg_iters, kept_steps;
     struct plg_mixed sgd_alpha;
@@ -72,6 +77,13 @@ void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *al
 
 /* Whether w comes from the subproblem. */
 bool plg_pg_is_natural(const struct plg_pg_params *params);
+bool plg_pg_takes_barrier(const struct plg_pg_params *params);
+
+/* Whether u and w come from the model, and nothing is sampled. */
+static inline bool plg_pg_is_exact(const struct plg_pg_params *params)
+{
+    return params->estimator == PLG_ESTIMATOR_EXACT;
+}
 
 /* For a setting that is a limit, or the word "none". */
 static inline double plg_limit_of(struct plg_mixed limit)

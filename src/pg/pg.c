@@ -2,6 +2,8 @@
 #include "pg/pg.h"
 
 #include "base/vector.h"
+#include "exact/baseline.h"
+#include "pg/model.h"
 
 enum { MOST_PARAMETERS = 1 << 25 };
 
@@ -44,6 +46,12 @@ struct plg_baseline plg_pg_baseline(const struct plg_pg *pg, struct plg_mixed ch
         baseline.type = plg_baseline_linear(params->env);
     if (choice.word == PLG_BASELINE_VALUE)
         baseline.type = plg_baseline_value(params->env);
+    if (choice.word == PLG_BASELINE_RUNNING)
+        baseline.type = &plg_baseline_running;
+    if (choice.word == PLG_BASELINE_EXACT) {
+        baseline.type = &plg_baseline_exact;
+        baseline.data = pg->exact;
+    }
     return baseline;
 }
 
@@ -85,6 +93,7 @@ static enum plg_status set_start(struct plg_pg *pg, struct plg_error *error)
         pg->policy.kernels->project(&pg->policy, theta, pg->scratch);
     plg_copy(dim, theta, pg->theta_before);
     plg_copy(dim, theta, pg->theta_out);
+    plg_pg_record_place(&pg->solver);
     return PLG_OK;
 }
 
@@ -96,6 +105,7 @@ static void label_biases(const struct plg_pg *pg, struct plg_text *out)
         to_go && params->gae_lambda < 1 ? "gae_lambda below 1" : NULL,
         to_go && !params->gamma_t && params->gamma < 1 ? "gamma_t=off" : NULL,
         params->normalize ? "normalize=on" : NULL,
+        params->baseline.word == PLG_BASELINE_RUNNING ? "baseline=running" : NULL,
         plg_pg_has(params, PLG_HAS_SMALL_BATCHES) && isfinite(pg->estimator.weight_cap)
             ? "weight_cap"
             : NULL};
@@ -122,7 +132,8 @@ static void describe(struct plg_pg *pg)
     solver->score_pending = true;
     solver->panes = "return grad_norm w_error";
     solver->eta_meaning = meanings[pg->params.optimizer];
-    label_biases(pg, &solver->caveats);
+    if (!plg_pg_is_exact(&pg->params))
+        label_biases(pg, &solver->caveats);
 }
 
 static enum plg_status start(struct plg_solver *solver, const struct plg_config *config,
@@ -144,10 +155,11 @@ static enum plg_status start(struct plg_solver *solver, const struct plg_config 
                                .baseline = &pg->baseline};
     describe(pg);
     PLG_TRY(start_policy(pg, error));
+    memcpy(pg->stages, params->method->stages, sizeof pg->stages);
+    PLG_TRY(plg_pg_start_model(pg, error));
     register_state(pg);
     for (size_t stage = 0; stage < PLG_STAGE_COUNT; stage++) {
         PLG_TRY(plg_arena_check(&solver->arena, "these settings", error));
-        pg->stages[stage] = params->method->stages[stage];
         if (pg->stages[stage]->start)
             PLG_TRY(pg->stages[stage]->start(pg, error));
     }

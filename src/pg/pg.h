@@ -30,6 +30,8 @@ enum plg_pg_metric {
     PLG_PG_ESS,
     PLG_PG_WEIGHT_MAX,
     PLG_PG_CLIPPED,
+    PLG_PG_THETA_1,
+    PLG_PG_THETA_2,
     PLG_PG_METRIC_COUNT
 };
 
@@ -50,6 +52,7 @@ enum plg_pg_trait {
     PLG_HAS_EPOCHS = 1 << 1,        /* m */
     PLG_HAS_SUBPROBLEM = 1 << 2,
     PLG_REGRESSES_ADVANTAGES = 1 << 3, /* with fresh samples it uses Procedure 1, not 2 */
+    PLG_REGRESSES_VALUES = 1 << 4,     /* Q-NPG */
     PLG_HAS_SNAPSHOT = 1 << 8,         /* SVRPG */
     PLG_HAS_MOMENTUM = 1 << 9,         /* STORM-PG */
     PLG_HAS_COIN = 1 << 10,            /* PAGE-PG */
@@ -85,7 +88,7 @@ struct plg_pg {
     double mean_length; /* of the last batch; 0 before the first */
     struct plg_epoch {
         uint64_t next_inner; /* 0 if the next update begins an epoch */
-        double objective[8]; /* the settings that u is a gradient for */
+        double objective[9]; /* the settings that u is a gradient for */
     } epoch;
     double *snapshot; /* SVRPG's θ and then u, at the last refresh */
 
@@ -111,6 +114,13 @@ struct plg_pg {
     struct plg_ppo *ppo;
     double eta, scale; /* η after the schedule, and what multiplied w */
     size_t backtracks;
+
+    /* Scratch for a task with a model (see pg/model.h): */
+    struct plg_exact *exact; /* NULL without one */
+    double J_before;
+    double *barrier_gradient; /* NULL without a barrier */
+    double *by_pair;          /* mirror descent's */
+    float *targets;           /* Q-NPG's */
 };
 
 /* NULL if the solver is of another family. */
@@ -130,11 +140,14 @@ static inline struct plg_key plg_pg_key(const struct plg_pg *pg, enum plg_purpos
     return (struct plg_key){(uint32_t)pg->solver.common.seed, purpose, pg->solver.update, 0};
 }
 
+/* Traits are about sampling, so an exact run has none. */
 static inline bool plg_pg_has(const struct plg_pg_params *params, enum plg_pg_trait trait)
 {
-    return (params->method->traits & trait) != 0;
+    return (params->method->traits & trait) != 0 && !plg_pg_is_exact(params);
 }
 
+/* Puts a θ of one or two numbers in the row. */
+void plg_pg_record_place(struct plg_solver *solver);
 enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work *work,
                                struct plg_error *error);
 void plg_pg_explain(const struct plg_solver *solver, struct plg_text *out);

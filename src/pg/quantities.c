@@ -1,5 +1,6 @@
 /* What `print` can show of a policy-gradient run. */
 #include "base/vector.h"
+#include "pg/model.h"
 #include "pg/reference.h"
 
 static enum plg_status give_vector(const struct plg_solver *solver, const double *vector,
@@ -59,6 +60,8 @@ GETTER(get_fisher)
         return PLG_FAIL(error, PLG_TOO_LARGE,
                         "F is printed for at most %d parameters, and this policy has %zu",
                         PLG_DIRECT_MAX_DIM, dim);
+    if (plg_solver_exact(solver))
+        return plg_get_exact_fisher(solver, work, arena, value, error);
     struct plg_reference *reference;
     PLG_TRY(plg_reference_draw(plg_pg_of(solver), solver->theta, solver->update, work, arena,
                                &reference, error));
@@ -80,5 +83,10 @@ const struct plg_quantity plg_pg_quantities[] = {
     {"u", "The last update's gradient estimate.", get_u},
     {"w", "The last update's direction, before the step rule.", get_w},
     {"fisher", "The Fisher matrix F at the current θ.", get_fisher},
+    {"policy", "With a model: π(a|s), with a row for each state; on lqr, the gain K.",
+     plg_get_policy},
+    {"value", "With a model: V(s); on lqr, the P of V(x) = −xᵀPx − c.", plg_get_value},
+    {"q", "On a finite task: Q(s,a), with a row for each state.", plg_get_action_values},
+    {"occupancy", "With a model: d(s); on lqr, the second moment of x under d.", plg_get_occupancy},
     {0},
 };

@@ -1,4 +1,4 @@
-#include "pg/pg.h"
+#include "pg/model.h"
 #include "policy/network.h"
 
 #define FIELD(name) offsetof(struct plg_pg_params, name)
@@ -16,6 +16,19 @@ bool plg_pg_is_natural(const struct plg_pg_params *params)
     return plg_pg_has(params, PLG_HAS_SUBPROBLEM) && params->solver != PLG_SOLVER_NONE;
 }
 
+static bool by_mirror(const void *params)
+{
+    const struct plg_pg_method *method = ((const struct plg_pg_params *)params)->method;
+    return method->stages[PLG_STAGE_DIRECTION] == &plg_stage_mirror;
+}
+
+bool plg_pg_takes_barrier(const struct plg_pg_params *params)
+{
+    return params->env->mdp && !by_mirror(params);
+}
+
+WHEN(sampled, !plg_pg_is_exact(p))
+WHEN(barred, plg_pg_takes_barrier(p))
 WHEN(weighted, plg_pg_has(p, PLG_HAS_SMALL_BATCHES))
 WHEN(in_epochs, plg_pg_has(p, PLG_HAS_EPOCHS))
 WHEN(has_momentum, plg_pg_has(p, PLG_HAS_MOMENTUM))
@@ -23,13 +36,16 @@ WHEN(has_coin, plg_pg_has(p, PLG_HAS_COIN))
 WHEN(clips, plg_pg_has(p, PLG_HAS_CLIPPING))
 WHEN(has_subproblem, plg_pg_has(p, PLG_HAS_SUBPROBLEM))
 WHEN(natural, plg_pg_is_natural(p))
+WHEN(damped, sampled(p) ? natural(p) : (p->method->traits &PLG_HAS_SUBPROBLEM) != 0)
 WHEN(by_sgd, natural(p) && p->solver == PLG_SOLVER_SGD)
 WHEN(by_cg, natural(p) && p->solver == PLG_SOLVER_CG)
-WHEN(to_go, p->estimator != PLG_ESTIMATOR_REINFORCE)
-WHEN(fitted, p->baseline.word == PLG_BASELINE_MEAN || p->baseline.word == PLG_BASELINE_LINEAR ||
-                 p->baseline.word == PLG_BASELINE_VALUE)
+WHEN(to_go, sampled(p) && p->estimator != PLG_ESTIMATOR_REINFORCE)
+WHEN(fitted, sampled(p) && (p->baseline.word == PLG_BASELINE_MEAN ||
+                            p->baseline.word == PLG_BASELINE_LINEAR ||
+                            p->baseline.word == PLG_BASELINE_VALUE))
 WHEN(has_critic, p->baseline.word == PLG_BASELINE_VALUE && !p->env->states)
 WHEN(by_kl, p->optimizer == PLG_OPTIMIZER_KL)
+WHEN(searching, sampled(p) && by_kl(p))
 WHEN(by_adam, p->optimizer == PLG_OPTIMIZER_ADAM)
 WHEN(decaying, p->schedule == PLG_SCHEDULE_SQRT || p->schedule == PLG_SCHEDULE_INVERSE)
 WHEN(deep, p->policy == PLG_POLICY_MLP)
@@ -54,6 +70,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e8,
      .words = PLG_WORDS("trajectories", "steps"),
      .initial = "16",
+     .applies = sampled,
      .help = "The batch, in trajectories, or in steps as in N=1000steps."},
     {.name = "B",
      .type = PLG_COUNT,
@@ -116,18 +133,20 @@ const struct plg_setting plg_pg_settings[] = {
     {.name = "estimator",
      .type = PLG_CHOICE,
      .offset = FIELD(estimator),
-     .words = PLG_WORDS("reinforce", "gpomdp", "reward-to-go"),
+     .words = PLG_WORDS("reinforce", "gpomdp", "reward-to-go", "exact"),
      .initial = "gpomdp",
-     .help = "Credits each action with the whole return, or with the rewards that follow it."},
+     .help = "Credits each action with the whole return, or with the rewards that follow it; or "
+             "takes the exact gradient from the model."},
     {.name = "baseline",
      .type = PLG_MIXED,
      .offset = FIELD(baseline),
      .min = -1e12,
      .max = 1e12,
-     .words = PLG_WORDS("none", "mean", "linear", "value"),
+     .words = PLG_WORDS("none", "mean", "linear", "value", "exact", "running"),
      .initial = "linear",
-     .help = "What is subtracted from the return: the other trajectories' mean, or a fit to "
-             "earlier batches."},
+     .applies = sampled,
+     .help = "What is subtracted from the return: the other trajectories' mean, a fit to earlier "
+             "batches, the model's V, or the running mean of all returns (biased)."},
     {.name = "baseline_memory",
      .type = PLG_REAL,
      .flags = PLG_SETTING_LOG,
@@ -178,6 +197,7 @@ const struct plg_setting plg_pg_settings[] = {
      .type = PLG_SWITCH,
      .offset = FIELD(normalize),
      .initial = "off",
+     .applies = sampled,
      .help = "Standardises the advantages over the batch. Biased."},
     {.name = "entropy",
      .type = PLG_REAL,
@@ -186,6 +206,15 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e6,
      .initial = "0",
      .help = "The weight τ of the entropy regulariser: each reward becomes r - τ log π."},
+    {.name = "barrier",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_LOG,
+     .offset = FIELD(barrier),
+     .max = 1e6,
+     .initial = "0",
+     .applies = barred,
+     .help =
+         "The weight of the log barrier on a finite task: J gains this times the mean of log π."},
     {.name = "ess_min",
      .type = PLG_REAL,
      .offset = FIELD(ess_min),
@@ -247,7 +276,7 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(damping),
      .max = 1e6,
      .initial = "0.01",
-     .applies = natural,
+     .applies = damped,
      .help = "Added to F's diagonal, times the share of ν in which the episode is still running."},
     {.name = "sampler",
      .type = PLG_CHOICE,
@@ -257,6 +286,15 @@ const struct plg_setting plg_pg_settings[] = {
      .applies = natural,
      .help = "The subproblem's samples: from the batch at hand, or a fresh rollout for each, which "
              "counts."},
+    {.name = "mirror",
+     .type = PLG_CHOICE,
+     .flags = PLG_SETTING_START,
+     .offset = FIELD(mirror),
+     .words = PLG_WORDS("kl", "euclidean"),
+     .initial = "kl",
+     .applies = by_mirror,
+     .help =
+         "The geometry of mirror descent: multiply the probabilities, or add to them and project."},
     {.name = "kept_steps",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_LOG,
@@ -264,6 +302,7 @@ const struct plg_setting plg_pg_settings[] = {
      .min = 1,
      .max = 1e7,
      .initial = "256",
+     .applies = sampled,
      .help =
          "How many of a batch's steps are kept, to estimate F, measure KL and fit the baseline."},
 
@@ -328,7 +367,7 @@ const struct plg_setting plg_pg_settings[] = {
      .type = PLG_SWITCH,
      .offset = FIELD(line_search),
      .initial = "off",
-     .applies = by_kl,
+     .applies = searching,
      .help =
          "TRPO's test: shrinks a step until the surrogate objective improves, or else stays put."},
     {.name = "beta1",

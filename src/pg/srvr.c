@@ -38,8 +38,8 @@ struct plg_anchor plg_pg_anchor(const struct plg_pg *pg)
 static bool objective_changed(struct plg_pg *pg)
 {
     const struct plg_pg_params *p = &pg->params;
-    const double now[] = {(double)p->H, p->gamma,     pg->estimator.credit, p->gae_lambda,
-                          p->gamma_t,   p->normalize, p->entropy,           pg->snapshot != NULL};
+    const double now[] = {(double)p->H, p->gamma,   pg->estimator.credit, p->gae_lambda, p->gamma_t,
+                          p->normalize, p->entropy, pg->snapshot != NULL, p->barrier};
     _Static_assert(sizeof now == sizeof pg->epoch.objective, "one entry for each setting");
     bool changed = false;
     for (size_t i = 0; i < PLG_COUNT_OF(now); i++) {

@@ -17,16 +17,26 @@ static void draw_output(struct plg_pg *pg)
 
 /* Squares of θ must fit in the kernels' floats, or the next update could not even be tried. */
 static const double LARGEST_THETA = 1e18;
+/* A finite task's policy is in double, and geometric steps take its logits a long way. */
+static const double LARGEST_TABLE = 1e30;
+
+void plg_pg_record_place(struct plg_solver *solver)
+{
+    if (solver->dim <= 2)
+        plg_copy(solver->dim, solver->theta, solver->row + PLG_PG_THETA_1);
+}
 
 static enum plg_status record(struct plg_pg *pg, struct plg_error *error)
 {
     struct plg_solver *solver = &pg->solver;
     double *row = solver->row;
-    if (!(plg_norm(solver->dim, solver->theta) < LARGEST_THETA))
+    if (!(plg_norm(solver->dim, solver->theta) <
+          (pg->params.env->mdp ? LARGEST_TABLE : LARGEST_THETA)))
         return PLG_FAIL(error, PLG_DIVERGED, "the step would make θ overflow; try a smaller eta");
     row[PLG_PG_GRAD_NORM] = plg_norm(solver->dim, pg->u);
     row[PLG_PG_W_NORM] = plg_norm(solver->dim, pg->w);
     row[PLG_PG_STEP_NORM] = plg_distance(solver->dim, solver->theta, pg->theta_before);
+    plg_pg_record_place(solver);
     if (pg->policy.kernels->sigma)
         row[PLG_PG_SIGMA] = pg->policy.kernels->sigma(&pg->now);
     return PLG_OK;
@@ -43,7 +53,8 @@ enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work 
     pg->batch = (struct plg_tally){0};
     pg->eta = plg_scheduled(params->schedule, params->eta, solver->update, params->schedule_scale,
                             params->gamma);
-    pg->policy.kernels->freeze(&pg->now, solver->theta, pg->scratch);
+    if (!plg_pg_is_exact(params) || pg->policy.kernels->sigma)
+        pg->policy.kernels->freeze(&pg->now, solver->theta, pg->scratch);
     draw_output(pg);
 
     PLG_TRY(pg->stages[PLG_STAGE_ESTIMATE]->run(pg, work, error));  /* Algorithm 1, lines 3 and 8 */

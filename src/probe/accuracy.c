@@ -5,6 +5,11 @@
 #include "base/vector.h"
 #include "pg/reference.h"
 
+static bool has_model(const struct plg_solver *solver)
+{
+    return plg_pg_const(solver)->exact;
+}
+
 const struct plg_metric plg_accuracy_metrics[PLG_ACCURACY_COUNT + 1] = {
     [PLG_W_ERROR] = {.name = "w_error",
                      .label = "‖w−w*‖",
@@ -42,6 +47,11 @@ const struct plg_metric plg_accuracy_metrics[PLG_ACCURACY_COUNT + 1] = {
                             .label = "‖∇J‖",
                             .flags = PLG_METRIC_LOG,
                             .help = "The length of the gradient of the H-step objective."},
+    [PLG_TRUNCATION_BIAS] = {.name = "truncation_bias",
+                             .label = "‖∇J−∇Jᴴ‖",
+                             .flags = PLG_METRIC_LOG,
+                             .applies = has_model,
+                             .help = "What the horizon H takes from the gradient."},
 };
 
 enum plg_status plg_accuracy_measure(struct plg_pg *pg, const double *gradient,
@@ -68,7 +78,7 @@ enum plg_status plg_accuracy_measure(struct plg_pg *pg, const double *gradient,
 static bool lacks_a_model(const struct plg_solver *solver)
 {
     const struct plg_pg *pg = plg_pg_const(solver);
-    return pg && !pg->params.env->mdp && !pg->params.env->lqr;
+    return pg && !pg->exact;
 }
 
 static enum plg_status compare(struct plg_pg *pg, const struct plg_work *work,

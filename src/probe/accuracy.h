@@ -14,12 +14,13 @@ enum plg_accuracy_metric {
     PLG_U_ERROR,
     PLG_U_FLOOR,
     PLG_TRUE_GRAD_NORM,
+    PLG_TRUNCATION_BIAS,
     PLG_ACCURACY_COUNT
 };
 
 extern const struct plg_metric plg_accuracy_metrics[];
 
-/* Fills in all but the two floors, from ∇J^H and w*, whether they are exact or sampled. */
+/* Fills in all but the floors and the bias, from ∇J^H and w*, whether they are exact or sampled. */
 enum plg_status plg_accuracy_measure(struct plg_pg *pg, const double *gradient,
                                      const double *w_star, const struct plg_work *work,
                                      double *values, struct plg_error *error);

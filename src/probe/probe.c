@@ -1,8 +1,12 @@
 #include "probe/probe.h"
 
 #include "probe/accuracy.h"
+#include "probe/truth.h"
 
 const struct plg_probe *const plg_probes[] = {
     &plg_probe_sampled_accuracy,
+    &plg_probe_exact_accuracy,
+    &plg_probe_value,
+    &plg_probe_domination,
     NULL,
 };

@@ -1,4 +1,4 @@
-/* Baselines. None of these lets a trajectory shape its own baseline, so none adds bias. */
+/* Baselines. One that no trajectory shapes for itself adds no bias. */
 #ifndef PLG_ROLLOUT_BASELINE_H
 #define PLG_ROLLOUT_BASELINE_H
 
@@ -36,6 +36,8 @@ struct plg_baseline_type {
 extern const struct plg_baseline_type plg_baseline_constant;
 /* The mean return to go of the block's other trajectories at the same time step. */
 extern const struct plg_baseline_type plg_baseline_mean;
+/* The mean of all returns so far, this block's included: the one that does add bias. */
+extern const struct plg_baseline_type plg_baseline_running;
 /* A ridge regression on quadratic features, or a table of states, fitted on earlier batches. */
 const struct plg_baseline_type *plg_baseline_linear(const struct plg_env *env);
 /* A tanh network fitted on earlier batches; where states can be counted, the table again. */

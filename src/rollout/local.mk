@@ -7,3 +7,4 @@ libpolgrad_a_SOURCES += \
 	src/rollout/visits.c src/rollout/visits.h \
 	src/rollout/weights.c src/rollout/weights.h
 lane_sources += src/rollout/quadratic.c src/rollout/roll.c
+libpolgrad_a_SOURCES += src/rollout/running.c

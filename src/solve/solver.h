@@ -15,7 +15,8 @@ enum plg_metric_flag {
     PLG_METRIC_UNIT = 1 << 2,   /* never decreases: an x-axis, and the unit of an amount */
     PLG_METRIC_STATUS = 1 << 3, /* a field of `status` */
     PLG_METRIC_TICKER = 1 << 4, /* shown in the status line */
-    PLG_METRIC_RATE = 1 << 5    /* the status line gives speed in this unit */
+    PLG_METRIC_RATE = 1 << 5,   /* the status line gives speed in this unit */
+    PLG_METRIC_DECAYS = 1 << 6  /* tends to 0, so a log plot shows its fitted rate */
 };
 
 /* A table of metrics ends with a row that has no name. */
@@ -90,6 +91,9 @@ struct plg_common_params {
     double pace;
 };
 extern const struct plg_setting plg_common_settings[];
+
+/* A `cost` that is counted in updates, and so is not in the row. */
+#define PLG_COST_UPDATES SIZE_MAX
 
 struct plg_solver {
     const struct plg_algorithm *algorithm;

@@ -1,5 +1,7 @@
 #include "exact/fixture.h"
 
+#include "probe/probe.h"
+
 const struct plg_work alone;
 struct plg_error fault;
 
@@ -64,6 +66,55 @@ void close_fixture(struct fixture *fixture)
 {
     plg_arena_free(&fixture->arena);
     plg_task_release(fixture->task);
+}
+
+enum plg_status try_solver(struct fixture *fixture, const char *algorithm, const char *settings,
+                           struct plg_solver **solver)
+{
+    const struct plg_algorithm *const *found = plg_pg_algorithms;
+    while (strcmp((*found)->name, algorithm) != 0)
+        found++;
+    struct plg_config typed = {0}, config = {0};
+    plg_config_layer(&typed, settings);
+    plg_solver_resolve(fixture->task, *found, &typed, &config);
+    const enum plg_status status =
+        plg_solver_alloc(fixture->task, *found, &config, 1, solver, &fault);
+    plg_config_free(&typed);
+    plg_config_free(&config);
+    return status;
+}
+
+struct plg_solver *new_solver(struct fixture *fixture, const char *algorithm, const char *settings)
+{
+    struct plg_solver *solver;
+    MUST(try_solver(fixture, algorithm, settings, &solver));
+    return solver;
+}
+
+void advance(struct plg_solver *solver, size_t updates)
+{
+    enum plg_status status = PLG_OK;
+    for (size_t i = 0; i < updates && status == PLG_OK; i++)
+        status = plg_solver_iterate(solver, &alone, &fault);
+    MUST(status);
+}
+
+double metric(struct plg_solver *solver, const char *name)
+{
+    const struct plg_metric *found = plg_metric_find(plg_pg_metrics, solver, name);
+    if (found)
+        return solver->row[found - plg_pg_metrics];
+    for (const struct plg_probe *const *probe = plg_probes; *probe; probe++)
+        if ((*probe)->applies(solver) &&
+            (found = plg_metric_find((*probe)->metrics, solver, name))) {
+            double values[PLG_PROBE_MAX_METRICS];
+            for (size_t i = 0; i < PLG_PROBE_MAX_METRICS; i++)
+                values[i] = NAN;
+            MUST((*probe)->measure(solver, &alone, values, &fault));
+            return values[found - (*probe)->metrics];
+        }
+    cr_assert_fail("there is no metric %s", name);
+    return NAN;
 }
 
 double *doubles(struct fixture *fixture, size_t count)

@@ -7,7 +7,7 @@
 
 #include "base/vector.h"
 #include "env/models.h"
-#include "exact/finite.h"
+#include "pg/model.h"
 
 #define GOLDEN TEST_SOURCE_DIR "/tests/golden/exact/"
 
@@ -37,6 +37,14 @@ void use_policy(struct fixture *fixture, enum plg_policy_kind kind, struct plg_o
 void use_gain(struct fixture *fixture, double sigma, bool learn_sigma,
               struct plg_objective objective);
 void close_fixture(struct fixture *fixture);
+
+/* A solver on the fixture's task, with settings such as "estimator=exact eta=0.4". */
+enum plg_status try_solver(struct fixture *fixture, const char *algorithm, const char *settings,
+                           struct plg_solver **solver);
+struct plg_solver *new_solver(struct fixture *fixture, const char *algorithm, const char *settings);
+void advance(struct plg_solver *solver, size_t updates);
+/* A metric of the row or of a probe. */
+double metric(struct plg_solver *solver, const char *name);
 
 double *doubles(struct fixture *fixture, size_t count);
 double value_at(struct fixture *fixture, const double *theta); /* regularised */

@@ -1,0 +1,10 @@
+/* The probes of a task with a model. */
+#ifndef PLG_PROBE_TRUTH_H
+#define PLG_PROBE_TRUTH_H
+
+#include "probe/probe.h"
+
+/* J and its gaps; the gradient's norm against the gap; and the last update against the truth. */
+extern const struct plg_probe plg_probe_value, plg_probe_domination, plg_probe_exact_accuracy;
+
+#endif

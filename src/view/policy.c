@@ -1,0 +1,253 @@
+/* The pane of a policy on a finite MDP: arrows and values on a grid, J against the one probability
+ * where there is only one, and otherwise bars. */
+#include "base/vector.h"
+#include "pg/model.h"
+#include "view/pane.h"
+
+enum { MOST_BARS = 60, MOST_CELLS = 40000, CURVE_POINTS = 200 };
+
+struct portrait {
+    double *pi, *V; /* V is NULL if it is not finite */
+    double J, best;
+    double curve[CURVE_POINTS]; /* J against the first action's probability */
+};
+
+static const struct plg_policy *policy_of(const struct plg_solver *solver)
+{
+    return plg_solver_exact(solver)->policy;
+}
+
+static bool applies(const struct plg_solver *solver)
+{
+    return plg_finite_exact_of(plg_solver_exact(solver));
+}
+
+static bool is_one_probability(const struct plg_policy *policy)
+{
+    return policy->env->mdp->one_probability || plg_finite_is_aliased(policy);
+}
+
+static double probability_at(size_t point)
+{
+    return ((double)point + 0.5) / CURVE_POINTS;
+}
+
+static enum plg_status trace_curve(const struct plg_finite_exact *f, const struct plg_work *work,
+                                   struct plg_arena *arena, double *curve, struct plg_error *error)
+{
+    struct plg_values values = plg_values_alloc(f->mdp, arena);
+    double *pi = PLG_NEW(arena, double, f->mdp->pairs);
+    PLG_TRY(plg_arena_check(arena, "the policy's pane", error));
+    for (size_t i = 0; i < CURVE_POINTS; i++) {
+        for (size_t pair = 0; pair < f->mdp->pairs; pair++)
+            pi[pair] = pair % 2 ? 1 - probability_at(i) : probability_at(i);
+        PLG_TRY(plg_values_find(&values, f->exact.objective.gamma, 0, pi, NULL, work, error));
+        curve[i] = plg_dot(f->mdp->states, f->mdp->start, values.V);
+    }
+    return PLG_OK;
+}
+
+static enum plg_status study(struct plg_replay *replay, uint32_t variant,
+                             const struct plg_work *work, struct plg_arena *arena, void **result,
+                             struct plg_error *error)
+{
+    (void)variant;
+    struct plg_exact *exact = plg_solver_exact(replay->solver);
+    const struct plg_finite_exact *f = plg_finite_exact_of(exact);
+    struct portrait *portrait = *result = PLG_NEW(arena, struct portrait, 1);
+    double *pi = PLG_NEW(arena, double, f->mdp->pairs), *V = PLG_NEW(arena, double, f->mdp->states);
+    PLG_TRY(plg_arena_check(arena, "the policy's pane", error));
+    const enum plg_status status = plg_exact_value(exact, replay->solver->theta, work, error);
+    if (status != PLG_OK && status != PLG_DIVERGED)
+        return status;
+    *portrait = (struct portrait){.pi = pi, .J = NAN};
+    plg_copy(f->mdp->pairs, f->table->probability, pi);
+    if (status == PLG_OK) {
+        plg_copy(f->mdp->states, f->plain_V, portrait->V = V);
+        portrait->J = exact->J;
+    }
+    if (!is_one_probability(exact->policy))
+        return PLG_OK;
+    PLG_TRY(plg_exact_optimum(exact, false, &portrait->best, work, error));
+    return trace_curve(f, work, arena, portrait->curve, error);
+}
+
+static void add_action_name(const struct plg_mdp *mdp, size_t a, struct plg_text *out)
+{
+    if (mdp->action_names)
+        plg_text_add(out, "%.12s", mdp->action_names[a]);
+    else
+        plg_text_add(out, "%zu", a);
+}
+
+static void draw_curve(const struct plg_mdp *mdp, const struct portrait *portrait,
+                       struct plg_pen pen, struct plg_figure *figure)
+{
+    plg_text_add(&figure->title, "J against P(%s)", mdp->action_names[0]);
+    figure->x = (struct plg_axis){.fixed = true, .max = 1};
+    struct plg_layer *line = plg_figure_add(figure, PLG_LINE, (struct plg_pen){0}, NULL);
+    size_t top = 0;
+    for (size_t i = 0; i < CURVE_POINTS; i++) {
+        const double p = probability_at(i), edge = 0.04; /* J runs off to infinity beyond it */
+        if (p >= fmin(edge, *portrait->pi) && p <= fmax(1 - edge, *portrait->pi))
+            plg_layer_point(line, p, portrait->curve[i]);
+        top = portrait->curve[i] > portrait->curve[top] ? i : top;
+    }
+    if (isfinite(portrait->best)) {
+        const struct plg_pen dashes = {.colour = PLG_GREY, .dash = PLG_DASHED};
+        struct plg_layer *best = plg_figure_add(figure, PLG_RULES, dashes, "best");
+        plg_layer_point(best, probability_at(top), 0);
+        plg_layer_read(best, portrait->best);
+    }
+    struct plg_layer *now = plg_figure_add(figure, PLG_POINTS, pen, "now");
+    plg_layer_point(now, *portrait->pi, portrait->J);
+    plg_layer_read(now, portrait->J);
+}
+
+static void draw_arms(const struct plg_mdp *mdp, const struct portrait *portrait,
+                      struct plg_figure *figure)
+{
+    plg_text_add(&figure->title, "π");
+    figure->x = (struct plg_axis){.label = "action", .whole = true};
+    figure->y = (struct plg_axis){.fixed = true, .max = 1};
+    struct plg_layer *best = plg_figure_add(figure, PLG_BOXES, plg_series_pen(0), "best");
+    struct plg_layer *others =
+        plg_figure_add(figure, PLG_BOXES, (struct plg_pen){.colour = PLG_GREY}, NULL);
+    for (size_t a = 0; a < mdp->actions; a++)
+        plg_layer_span(plg_is_best_arm(mdp, a) ? best : others, (double)a - 0.4, 0, (double)a + 0.4,
+                       portrait->pi[a]);
+    plg_layer_read(best, plg_best_arm_share(mdp, portrait->pi));
+}
+
+/* A stack of probabilities for each state in which the policy acts. */
+static void draw_stacks(const struct plg_scene *scene, const struct plg_mdp *mdp,
+                        const struct portrait *portrait, struct plg_figure *figure)
+{
+    size_t shown[MOST_BARS], count = 0, acting = 0;
+    const size_t most = plg_min(MOST_BARS, plg_max(4, (size_t)scene->columns - 10));
+    for (size_t s = 0; s < mdp->states; s++)
+        if (mdp->reachable[s] && !mdp->terminal[s] && acting++ < most)
+            shown[count++] = s;
+    plg_text_add(&figure->title, "π");
+    if (count < acting)
+        plg_text_add(&figure->note, "first %zu of %zu states", count, acting);
+    figure->x.label = "state";
+    figure->y = (struct plg_axis){.fixed = true, .max = 1};
+    double height[MOST_BARS] = {0};
+    const double half = 3 * count < most ? 0.4 : 0.5;
+    struct plg_text name = {0};
+    for (size_t a = 0; a < mdp->actions; a++, name.length = 0) {
+        add_action_name(mdp, a, &name);
+        struct plg_layer *layer =
+            plg_figure_add(figure, PLG_BOXES, plg_series_pen(a),
+                           mdp->actions <= PLG_SERIES_COLOURS ? plg_text_string(&name) : NULL);
+        for (size_t i = 0; i < count; i++) {
+            const double below = height[i];
+            height[i] += portrait->pi[shown[i] * mdp->actions + a];
+            plg_layer_span(layer, (double)i - half, below, (double)i + half, height[i]);
+        }
+    }
+    struct plg_layer *ticks = plg_figure_add(figure, PLG_X_TICKS, (struct plg_pen){0}, NULL);
+    for (size_t i = 0; i < count; i += (count + 7) / 8, name.length = 0) {
+        if (mdp->state_names)
+            plg_text_add(&name, "%.10s", mdp->state_names[shown[i]]);
+        else
+            plg_text_add(&name, "%zu", shown[i]);
+        plg_layer_add(ticks, (struct plg_datum){.x = (double)i, .text = plg_text_string(&name)});
+    }
+    plg_text_free(&name);
+}
+
+/* A picture has an arrow for each action, as long as it is likely. */
+static void add_arrows(const struct plg_mdp *mdp, const double *pi, double x, double y,
+                       struct plg_layer *arrows)
+{
+    static const double across[] = {[PLG_LEFT] = -1, [PLG_RIGHT] = 1, [PLG_UP] = 0};
+    static const double up[] = {[PLG_DOWN] = -1, [PLG_UP] = 1};
+    for (size_t a = 0; a < mdp->actions; a++) {
+        const double length = 0.42 * sqrt(pi[a]);
+        if (pi[a] > 0.05)
+            plg_layer_span(arrows, x, y, x + length * across[mdp->grid.moves[a]],
+                           y + length * up[mdp->grid.moves[a]]);
+    }
+}
+
+/* Text has the likeliest action, or a dot while none stands out. */
+static const char *likeliest_move(const struct plg_mdp *mdp, const double *pi)
+{
+    static const char *const glyphs[] = {"←", "↓", "→", "↑"};
+    const size_t a = cblas_idamax((blasint)mdp->actions, pi, 1);
+    return pi[a] > 1.02 / (double)mdp->actions ? glyphs[mdp->grid.moves[a]] : "·";
+}
+
+static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
+                      const struct portrait *portrait, struct plg_figure *figure)
+{
+    const struct plg_grid *grid = &mdp->grid;
+    const bool picture = scene->medium == PLG_IN_PICTURE;
+    const bool numbered = portrait->V && scene->columns >= 9 * (int)grid->columns + 2;
+    plg_text_add(&figure->title, "π and V");
+    figure->bare = true;
+    figure->equal_aspect = picture;
+    figure->x = (struct plg_axis){.fixed = true, .max = (double)grid->columns};
+    figure->y = (struct plg_axis){.fixed = true, .max = (double)grid->rows};
+    const struct plg_pen ink = {0}, grey = {.colour = PLG_GREY};
+    struct plg_layer *heat = plg_figure_add(figure, PLG_HEAT, ink, portrait->V ? "V" : NULL);
+    struct plg_layer *walls = plg_figure_add(figure, PLG_BOXES, grey, NULL);
+    struct plg_layer *arrows = plg_figure_add(figure, PLG_ARROWS, ink, NULL);
+    struct plg_layer *labels = plg_figure_add(figure, PLG_LABELS, ink, NULL);
+    struct plg_text text = {0};
+    for (size_t s = 0; s < mdp->states; s++, text.length = 0) {
+        const size_t row = s / grid->columns;
+        const double x = (double)(s % grid->columns), y = (double)(grid->rows - 1 - row);
+        struct plg_datum label = {.x = x + 0.5, .y = y + 0.5};
+        if (grid->cells[s] == '#') {
+            plg_layer_span(walls, x, y, x + 1, y + 1);
+        } else if (mdp->terminal[s]) {
+            plg_text_add(&text, "%c", grid->cells[s]);
+        } else if (mdp->reachable[s]) {
+            const double *pi = portrait->pi + s * mdp->actions;
+            if (portrait->V)
+                plg_layer_add(heat, (struct plg_datum){x, y, x + 1, y + 1, portrait->V[s], NULL});
+            if (picture)
+                add_arrows(mdp, pi, label.x, label.y, arrows);
+            else
+                plg_text_add(&text, "%s%s", likeliest_move(mdp, pi), numbered ? " " : "");
+            if (numbered)
+                plg_text_add(&text, "%s", plg_number_brief(portrait->V[s], 2).text);
+            if (picture)
+                label = (struct plg_datum){.x = x + 0.25, .y = y + 0.12};
+        }
+        label.text = plg_text_string(&text);
+        if (text.length)
+            plg_layer_add(labels, label);
+    }
+    plg_text_free(&text);
+}
+
+static void draw(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_policy *policy = policy_of(scene->run->solver);
+    const struct plg_mdp *mdp = policy->env->mdp;
+    const struct portrait *portrait = plg_scene_study(scene, scene->update, 0, figure);
+    if (!portrait)
+        plg_text_add(&figure->title, "π");
+    else if (is_one_probability(policy))
+        draw_curve(mdp, portrait, scene->pens[scene->run_count - 1], figure);
+    else if (mdp->grid.cells && mdp->states <= MOST_CELLS)
+        draw_grid(scene, mdp, portrait, figure);
+    else if (plg_is_bandit(mdp))
+        draw_arms(mdp, portrait, figure);
+    else
+        draw_stacks(scene, mdp, portrait, figure);
+}
+
+const struct plg_pane plg_pane_policy = {
+    .name = "policy",
+    .help = "The policy on a finite task: arrows and values on a grid, or bars.",
+    .picture = true,
+    .applies = applies,
+    .draw = draw,
+    .study = study,
+    .stance = PLG_AFTER_UPDATE,
+};
