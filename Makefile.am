@@ -1,7 +1,7 @@
 # Each folder lists its own files in local.mk.
 
 AM_CPPFLAGS = -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
-	-I$(srcdir)/include -I$(srcdir)/src $(CORE_CFLAGS) $(FRONT_CFLAGS)
+	-I$(srcdir)/include -I$(srcdir)/src $(CORE_CFLAGS) $(FRONT_CFLAGS) $(private_cppflags)
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -ffp-contract=fast \
 	-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ARFLAGS = cr
@@ -9,11 +9,19 @@ ARFLAGS = cr
 bin_PROGRAMS =
 lib_LIBRARIES = libpolgrad.a
 noinst_LIBRARIES = libfront.a
-pkginclude_HEADERS = include/polgrad/error.h
+pkginclude_HEADERS = $(wildcard $(srcdir)/include/polgrad/*.h)
 check_PROGRAMS =
 EXTRA_PROGRAMS =
-EXTRA_DIST = bootstrap HACKING.md
 CLEANFILES =
+
+# The tarball takes whole folders, so that nothing need be listed for it.
+EXTRA_DIST = bootstrap $(filter-out %.o %~ %/__pycache__, \
+	$(wildcard $(addprefix $(srcdir)/, *.md man/*.md src/*/* tests/*/*)))
+
+examplesdir = $(pkgdatadir)/examples
+examples_DATA = $(wildcard $(srcdir)/examples/*.*)
+src/base/data.$(OBJEXT): private_cppflags = -DPLG_DATA_DIR='"$(pkgdatadir)"'
+src/base/data.$(OBJEXT): Makefile
 
 # Sources written on vector lanes are built once for each instruction set (see src/base/isa.h).
 lane_sources =

@@ -30,5 +30,10 @@ AC_PATH_PROG([LOWDOWN], [lowdown])
 AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
+dnl The build tree has the same data folder as an install (see src/base/data.h). The variable
+dnl hides from Automake a source that is no plain file.
+examples=examples
+AC_CONFIG_LINKS([share/polgrad/examples:$examples])
+AC_CONFIG_LINKS([share/polgrad/gym_adapter.py:src/env/gym_adapter.py])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

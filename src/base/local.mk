@@ -2,6 +2,7 @@ libpolgrad_a_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/array.h \
 	src/base/config.c src/base/config.h \
+	src/base/data.c src/base/data.h \
 	src/base/error.c src/base/error.h \
 	src/base/files.c src/base/files.h \
 	src/base/isa.c src/base/isa.h \

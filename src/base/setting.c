@@ -53,7 +53,7 @@ void plg_setting_describe_range(const struct plg_setting *setting, struct plg_te
 {
     const enum plg_setting_type type = setting->type;
     if (type == PLG_SWITCH || type == PLG_PATH) {
-        plg_text_add(out, type == PLG_SWITCH ? "on or off" : "a file name");
+        plg_text_add(out, type == PLG_SWITCH ? "on or off" : "text");
         return;
     }
     if (type != PLG_AMOUNT)

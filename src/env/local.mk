@@ -20,3 +20,11 @@ libpolgrad_a_SOURCES += \
 	src/env/mdp.c src/env/mdp.h src/env/mdp_env.c src/env/mdp_order.c \
 	src/env/models.h \
 	src/env/taxi.c
+
+# The user's own environments.
+libpolgrad_a_SOURCES += \
+	src/env/child.c src/env/child.h \
+	src/env/gym.c \
+	src/env/plugin.c \
+	src/env/scalar.c src/env/scalar.h
+pkgdata_DATA = src/env/gym_adapter.py

@@ -1,6 +1,7 @@
 /* The list of environments, compiled once for each instruction set. */
 #include "env/control.h"
 #include "env/models.h"
+#include "env/scalar.h"
 
 const struct plg_task_type *const PLG_ISA_NAME(plg_env_list)[] = {
     &PLG_ISA_NAME(plg_cartpole),
@@ -12,5 +13,7 @@ const struct plg_task_type *const PLG_ISA_NAME(plg_env_list)[] = {
     &PLG_ISA_NAME(plg_pendulum_v1),
     &PLG_ISA_NAME(plg_acrobot_v1),
     PLG_MODEL_TASKS,
+    &plg_task_gym,
+    &plg_task_plugin,
     NULL,
 };

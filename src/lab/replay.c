@@ -101,7 +101,8 @@ enum plg_status plg_replay_repeat(struct plg_replay *replay, const struct plg_wo
     if (replay->differs)
         return PLG_FAIL(error, PLG_INVALID,
                         "update %u comes out differently here than where the run was made "
-                        "(another processor or release); its history stands",
+                        "(another processor or release, or an environment that does not replay); "
+                        "its history stands",
                         update);
     replay->sound = replay->fresh = true;
     replay->strayed = false;

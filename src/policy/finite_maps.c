@@ -194,9 +194,13 @@ enum plg_status plg_finite_policy(enum plg_policy_kind kind, const struct plg_en
                                   const struct plg_policy_spec *spec, struct plg_arena *arena,
                                   struct plg_policy *policy, struct plg_error *error)
 {
-    const struct plg_mdp *mdp = env->mdp;
     struct plg_finite *finite = PLG_NEW(arena, struct plg_finite, 1);
+    struct plg_mdp *sizes = PLG_NEW(arena, struct plg_mdp, 1);
     PLG_TRY(plg_arena_check(arena, "the policy", error));
+    /* A policy needs no transitions, so it also suits a finite task whose model is unknown. */
+    *sizes = (struct plg_mdp){
+        .states = env->states, .actions = env->actions, .pairs = env->states * env->actions};
+    const struct plg_mdp *mdp = env->mdp ? env->mdp : sizes;
     *finite = (struct plg_finite){.mdp = mdp,
                                   .kind = kind,
                                   .hidden_gain = spec->hidden_gain,

@@ -15,7 +15,7 @@ enum plg_status plg_policy_make(enum plg_policy_kind kind, const struct plg_env 
     if (shape.hidden_count >= PLG_NET_MAX_LAYERS)
         return PLG_FAIL(error, PLG_TOO_LARGE, "hidden may list at most %d layers",
                         PLG_NET_MAX_LAYERS - 1);
-    if (env->mdp)
+    if (env->states)
         return plg_finite_policy(kind, env, &shape, arena, policy, error);
     if (kind != PLG_POLICY_MLP && kind != PLG_POLICY_LINEAR)
         return PLG_FAIL(error, PLG_INVALID,

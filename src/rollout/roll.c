@@ -13,8 +13,8 @@ static const union plg_noise *noise_now(const struct plg_lane_rows *rows, struct
     const uint32_t time = rows->lanes.time;
     for (uint32_t k = 0; time % PLG_NOISE_GROUP == 0 && k < size; k++)
         PLG_ISA_NAME(plg_noise_fill)
-        (key, kind, time / PLG_NOISE_GROUP, slot + k, rows->number, rows->lanes.count,
-         noise + k * rows->stride, size * rows->stride);
+    (key, kind, time / PLG_NOISE_GROUP, slot + k, rows->number, rows->lanes.count,
+     noise + k * rows->stride, size * rows->stride);
     return noise + time % PLG_NOISE_GROUP * size * rows->stride;
 }
 
@@ -28,8 +28,8 @@ static enum plg_status reset(struct plg_block *block, const struct plg_draw *dra
         rows->number[lane] = (uint32_t)(draw->first + lane);
     for (uint32_t k = 0; k < env->reset_noise; k += PLG_NOISE_GROUP)
         PLG_ISA_NAME(plg_noise_fill)
-        (draw->key, env->noise_kind, k, RESET_SLOT, rows->number, draw->count,
-         noise + k * rows->stride, rows->stride);
+    (draw->key, env->noise_kind, k, RESET_SLOT, rows->number, draw->count, noise + k * rows->stride,
+     rows->stride);
     rows->lanes.count = draw->count;
     rows->lanes.time = 0;
     rows->lanes.noise = noise;
@@ -105,8 +105,8 @@ static void finish(struct plg_block *block, size_t count)
         block->returns[block->trajectory[i]] += block->reward[i];
 }
 
-enum plg_status PLG_ISA_NAME(plg_block_roll)(struct plg_block *block, const struct plg_draw *draw,
-                                             const struct plg_work *work, struct plg_error *error)
+static enum plg_status roll(struct plg_block *block, const struct plg_draw *draw,
+                            const struct plg_work *work, struct plg_error *error)
 {
     const struct plg_policy *policy = block->policy;
     const struct plg_env *env = policy->env;
@@ -137,4 +137,17 @@ enum plg_status PLG_ISA_NAME(plg_block_roll)(struct plg_block *block, const stru
     block->times = lanes->time;
     finish(block, at);
     return PLG_OK;
+}
+
+enum plg_status PLG_ISA_NAME(plg_block_roll)(struct plg_block *block, const struct plg_draw *draw,
+                                             const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_env *env = block->policy->env;
+    struct plg_lanes *lanes = &block->rows->lanes;
+    if (env->hire)
+        PLG_TRY(env->hire(env, draw->count, work, &lanes->crew, error));
+    const enum plg_status status = roll(block, draw, work, error);
+    if (env->hire)
+        env->dismiss(env, lanes->crew);
+    return status;
 }

@@ -1,4 +1,5 @@
 /* env, algo, set, unset and fork: each derives a plan from the current one, and puts it to use. */
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -161,10 +162,24 @@ static enum plg_status choose(struct plg_call *call, enum use use, size_t first_
     return put_to_use(call, error);
 }
 
+/* The type of a word such as gym:ID, or NULL. */
+static const struct plg_task_type *type_before_colon(const char *word)
+{
+    char name[32];
+    const size_t length = strcspn(word, ":");
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    const struct plg_task_type *type = word[length] ? plg_task_type_named(name) : NULL;
+    return type && type->file == PLG_FILE_NAME ? type : NULL;
+}
+
 static enum plg_status env_start(struct plg_call *call, struct plg_error *error)
 {
     struct plg_change *change = &((struct choice *)call->data)->change;
     const char *name = call->words[0], *path = plg_call_path(call, name, true);
+    if ((change->type = type_before_colon(name))) {
+        change->path = strchr(name, ':') + 1;
+        return choose(call, NEW_RUN, 1, error);
+    }
     if (!plg_task_type_named(name) && (change->type = plg_task_type_of_file(name))) {
         change->path = path;
         return choose(call, NEW_RUN, 1, error);
@@ -177,7 +192,7 @@ static enum plg_status env_start(struct plg_call *call, struct plg_error *error)
     PLG_TRY(plg_task_type_find(name, &change->type, error));
     const char *next = call->count > 1 ? call->words[1] : NULL;
     if (next && change->type->file != PLG_FILE_NEVER) {
-        path = plg_call_path(call, next, true);
+        path = change->type->file == PLG_FILE_NAME ? next : plg_call_path(call, next, true);
         const bool is_setting = strchr(next, '=') || plg_setting_named(change->type, next);
         change->path = !is_setting || access(path, F_OK) == 0 ? path : NULL;
     }

@@ -11,6 +11,8 @@ static enum plg_status fill(struct plg_task *task, const struct plg_task_request
         return PLG_FAIL(error, PLG_INVALID, "%s takes no file", type->name);
     if (!request->path && type->file == PLG_FILE_REQUIRED)
         return PLG_FAIL(error, PLG_INVALID, "%s needs a file: env %s FILE", type->name, type->name);
+    if (type->file == PLG_FILE_NAME && (!request->path || !*request->path))
+        return PLG_FAIL(error, PLG_INVALID, "%s needs a name: env %s:ID", type->name, type->name);
     for (const struct plg_file *file = request->known ? request->known->first : NULL; file;
          file = file->next)
         PLG_TRY(plg_files_put(&task->files, file->path, file->text, file->size, error));

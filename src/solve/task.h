@@ -11,7 +11,12 @@
 
 struct plg_task;
 
-enum plg_task_file { PLG_FILE_NEVER, PLG_FILE_OPTIONAL, PLG_FILE_REQUIRED };
+enum plg_task_file {
+    PLG_FILE_NEVER,
+    PLG_FILE_OPTIONAL,
+    PLG_FILE_REQUIRED,
+    PLG_FILE_NAME /* the path is required, and is no file but a name, as in gym:ID */
+};
 
 struct plg_task_type {
     const char *name;
@@ -19,6 +24,7 @@ struct plg_task_type {
     const char *help;    /* plain paragraphs, not wrapped */
     enum plg_task_file file;
     const char *const *extensions; /* so that `env FILE` finds the type; may be NULL */
+    bool runs_code; /* `open` runs what the path names, so a workspace must ask first */
 
     const struct plg_setting *options; /* may be NULL; changing one opens a new task */
     size_t options_size;               /* of the struct that they fill in */

@@ -1,0 +1,235 @@
+"""Serves a Gymnasium environment to polgrad, which runs: gym_adapter.py ID KWARGS
+
+Messages cross descriptor 3: a kind and a size in bytes (two native uint32), then that many bytes of
+native doubles. We begin with SPACES. Each RESET (a seed for each member) or STEP (a member and its
+action, for each that is live) is answered by REPORTS (reward, ending and observation for each).
+BUSY says that slow work is going on, and ERROR carries text and is the last message.
+"""
+
+from __future__ import annotations
+
+import ast
+import enum
+import math
+import os
+import random
+import socket
+import struct
+import sys
+import threading
+import time
+import traceback
+from typing import Any
+
+IMPORT_FAULT = ""
+try:
+    import gymnasium
+    import numpy
+except ImportError as missing:
+    IMPORT_FAULT = str(missing)
+
+HEADER = struct.Struct("=II")
+MOST_COMPONENTS = 4096
+RUNNING, TERMINATED, TRUNCATED = range(3)
+BUSY_SECONDS = 0.05
+# polgrad ends episodes at H, which may lie past the registered limit.
+NO_TIME_LIMIT = 2**62
+
+
+class Kind(enum.IntEnum):
+    SPACES = 1
+    RESET = 2
+    STEP = 3
+    REPORTS = 4
+    BUSY = 5
+    ERROR = 6
+
+
+class Refusal(Exception):
+    """A fault whose message says it all."""
+
+
+class Channel:
+    def __init__(self) -> None:
+        self.socket = socket.socket(fileno=3)
+        self.socket.set_inheritable(False)
+        self.reader = self.socket.makefile("rb")
+        self.quiet_since = time.monotonic()
+
+    def send(self, kind: Kind, payload: bytes = b"") -> None:
+        self.socket.sendall(HEADER.pack(kind, len(payload)) + payload)
+
+    def receive(self) -> tuple[int, bytes] | None:
+        header = self.reader.read(HEADER.size)
+        if len(header) < HEADER.size:
+            return None
+        kind, size = HEADER.unpack(header)
+        self.quiet_since = time.monotonic()
+        return kind, self.reader.read(size)
+
+    def show_life(self) -> None:
+        """Makes the timeout apply to each call of the environment, and not to a whole block."""
+        if time.monotonic() - self.quiet_since > BUSY_SECONDS:
+            self.send(Kind.BUSY)
+            self.quiet_since = time.monotonic()
+
+
+def parse_kwargs(text: str) -> dict[str, Any]:
+    """Reads NAME=VALUE,... A value is a Python literal or else a bare string."""
+    kwargs: dict[str, Any] = {}
+    pending: list[str] = []
+    for piece in text.split(",") if text else []:
+        pending.append(piece)
+        name, equals, value = (part.strip() for part in ",".join(pending).partition("="))
+        if not equals or not name.isidentifier():
+            break
+        try:
+            kwargs[name] = ast.literal_eval(value)
+        except (SyntaxError, ValueError):
+            if value.startswith(tuple("([{'\"")):
+                continue  # the comma was inside it
+            kwargs[name] = value
+        pending = []
+    if pending:
+        raise Refusal(f"kwargs must be NAME=VALUE,NAME=VALUE; cannot read {','.join(pending)}")
+    return kwargs
+
+
+class Crew:
+    """One instance of the environment for each episode in flight."""
+
+    def __init__(self, channel: Channel, name: str, kwargs: dict[str, Any]) -> None:
+        self.channel, self.name = channel, name
+        self.kwargs = {**kwargs, "max_episode_steps": NO_TIME_LIMIT, "disable_env_checker": True}
+        self.envs: list[Any] = []
+        seed_globals(0)
+        sample = gymnasium.make(name, **kwargs)
+        self.spec = sample.spec
+        self.observations, self.actions = sample.observation_space, sample.action_space
+        sample.close()
+
+        spaces = gymnasium.spaces
+        self.discrete = isinstance(self.actions, spaces.Discrete)
+        self.tabular = self.discrete and isinstance(self.observations, spaces.Discrete)
+        self.boxed = isinstance(self.observations, spaces.Box)
+        if not self.discrete and not (
+            isinstance(self.actions, spaces.Box) and self.actions.dtype.kind == "f"
+        ):
+            raise Refusal(f"its actions are {self.actions}, not Discrete or a Box of floats")
+        if not self.observations.is_np_flattenable:
+            raise Refusal(f"its observations are {self.observations}, which make no vector")
+        self.width = 1 if self.tabular else spaces.flatdim(self.observations)
+        self.action_width = 1 if self.discrete else spaces.flatdim(self.actions)
+
+    def describe(self) -> Any:
+        sizes = [0, self.observations.n] if self.tabular else [self.width, 0]
+        sizes += [0, self.actions.n] if self.discrete else [self.action_width, 0]
+        target = self.spec.reward_threshold
+        parts = [sizes, [self.spec.max_episode_steps or 0, math.nan if target is None else target]]
+        if max(self.width, self.action_width) <= MOST_COMPONENTS:
+            if not self.tabular:
+                flat = gymnasium.spaces.flatten_space(self.observations)
+                parts += [flat.low, flat.high]
+            if not self.discrete:
+                parts += [self.actions.low.ravel(), self.actions.high.ravel()]
+        return numpy.concatenate(parts, dtype=float)
+
+    def vector(self, observation: Any) -> Any:
+        if self.tabular:
+            return observation - self.observations.start
+        if self.boxed:
+            flat = numpy.asarray(observation).ravel()
+        else:
+            flat = gymnasium.spaces.flatten(self.observations, observation)
+        if flat.size != self.width:
+            raise Refusal(f"the observation has size {flat.size}, but its space has {self.width}")
+        return flat
+
+    def reset(self, seeds: Any) -> Any:
+        while len(self.envs) < len(seeds):
+            seed_globals(0)
+            self.envs.append(gymnasium.make(self.name, **self.kwargs))
+            self.channel.show_life()
+        seed_globals(int(seeds[0]))
+        reports = numpy.zeros((len(seeds), 2 + self.width))
+        for report, env, seed in zip(reports, self.envs, seeds):
+            # Many simulators take no more than 31 bits.
+            observation, _ = env.reset(seed=int(seed) % 2**31)
+            report[2:] = self.vector(observation)
+            self.channel.show_life()
+        return reports
+
+    def step(self, orders: Any) -> Any:
+        orders = orders.reshape(-1, 1 + self.action_width)
+        if self.discrete:
+            actions = (orders[:, 1].astype(int) + self.actions.start).tolist()
+        else:
+            actions = orders[:, 1:].astype(self.actions.dtype).reshape(-1, *self.actions.shape)
+        reports = numpy.empty((len(orders), 2 + self.width))
+        for i, member in enumerate(orders[:, 0].astype(int).tolist()):
+            observation, reward, terminated, truncated, _ = self.envs[member].step(actions[i])
+            reports[i, :1] = reward
+            reports[i, 1] = TERMINATED if terminated else TRUNCATED if truncated else RUNNING
+            reports[i, 2:] = self.vector(observation)
+            self.channel.show_life()
+        return reports
+
+
+def seed_globals(seed: int) -> None:
+    """Lets an environment replay even if it draws on the global generators."""
+    random.seed(seed)
+    numpy.random.seed(seed % 2**32)
+
+
+def serve(channel: Channel, name: str, kwargs: str) -> None:
+    if IMPORT_FAULT:
+        raise Refusal(
+            f"{sys.executable} cannot import Gymnasium ({IMPORT_FAULT}); install it, or set "
+            "POLGRAD_PYTHON to a Python that has it"
+        )
+    # Last, so that a module in the working folder is found but hides no other.
+    sys.path.append(os.getcwd())
+    crew = Crew(channel, name, parse_kwargs(kwargs))
+    channel.send(Kind.SPACES, crew.describe().tobytes())
+    while request := channel.receive():
+        kind, payload = request
+        act = crew.reset if kind == Kind.RESET else crew.step
+        channel.send(Kind.REPORTS, act(numpy.frombuffer(payload)).tobytes())
+    for env in crew.envs:
+        env.close()
+
+
+def explain(fault: Exception) -> str:
+    if isinstance(fault, Refusal):
+        return str(fault)
+    text = f"{type(fault).__name__}: {' '.join(str(fault).split())[:300]}"
+    if type(fault).__module__.startswith("gymnasium"):
+        return text
+    frames = traceback.extract_tb(fault.__traceback__)
+    theirs = [frame for frame in frames if frame.filename != __file__]
+    if not theirs:
+        return f"{text} (in reading what it returned)"
+    return f"{text} ({os.path.basename(theirs[-1].filename)}:{theirs[-1].lineno})"
+
+
+def follow_parent(parent: int) -> None:
+    """Ends this process if polgrad is killed while the environment hangs."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def main() -> None:
+    threading.Thread(target=follow_parent, args=(os.getppid(),), daemon=True).start()
+    sys.stdout.reconfigure(line_buffering=True)
+    channel = Channel()
+    try:
+        serve(channel, *sys.argv[1:])
+    except Exception as fault:
+        channel.send(Kind.ERROR, explain(fault).encode(errors="replace"))
+    # polgrad is waiting, and an orderly exit takes the interpreter a while.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
