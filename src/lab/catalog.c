@@ -3,9 +3,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "newton/newton.h"
 #include "pg/pg.h"
 
-const struct plg_family *const plg_families[] = {&plg_pg_family, NULL};
+const struct plg_family *const plg_families[] = {&plg_pg_family, &plg_newton_family, NULL};
 
 const struct plg_task_type *plg_task_type_at(size_t index)
 {

@@ -2,3 +2,4 @@ libpolgrad_a_SOURCES += \
 	src/probe/probe.c src/probe/probe.h
 libpolgrad_a_SOURCES += src/probe/accuracy.c src/probe/accuracy.h src/probe/eval.c src/probe/eval.h
 libpolgrad_a_SOURCES += src/probe/truth.c src/probe/truth.h
+libpolgrad_a_SOURCES += src/probe/optimum.c src/probe/optimum.h

@@ -8,5 +8,10 @@ const struct plg_probe *const plg_probes[] = {
     &plg_probe_exact_accuracy,
     &plg_probe_value,
     &plg_probe_domination,
+#include "probe/optimum.h"
+
+const struct plg_probe *const plg_probes[] = {
+    &plg_probe_sampled_accuracy,
+    &plg_probe_optimum,
     NULL,
 };

@@ -8,3 +8,6 @@ libpolgrad_a_SOURCES += \
 	src/solve/stepper.c src/solve/stepper.h \
 	src/solve/subproblem.c src/solve/subproblem.h
 lane_sources += src/solve/rows.c
+libpolgrad_a_SOURCES += \
+	src/solve/semidefinite.c src/solve/semidefinite.h \
+	src/solve/sketch.c src/solve/sketch.h

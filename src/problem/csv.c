@@ -1,0 +1,218 @@
+/* From a CSV table to samples: which column is the label, and which are features. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/vector.h"
+#include "problem/table.h"
+
+struct title {
+    char text[80];
+};
+
+static struct plg_excerpt quote(const char *text)
+{
+    return plg_excerpt(text, strlen(text));
+}
+
+static struct title title_of(const struct plg_table *table, size_t k)
+{
+    struct title title;
+    const char *name = table->columns[k].name;
+    if (name && *name)
+        snprintf(title.text, sizeof title.text, "column %zu (%s)", k + 1, quote(name).text);
+    else
+        snprintf(title.text, sizeof title.text, "column %zu", k + 1);
+    return title;
+}
+
+static bool is_named(const struct plg_table_column *column, const char *const *names)
+{
+    for (; column->name && *names; names++)
+        if (plg_name_equals(column->name, *names))
+            return true;
+    return false;
+}
+
+/* Empty columns and row names are not data. */
+static bool is_ignored(const struct plg_table *table, size_t k)
+{
+    const struct plg_table_column *column = &table->columns[k];
+    const bool first = k == 0 || !table->columns[k - 1].filled;
+    return (!column->filled && !(column->name && *column->name)) ||
+           (first && is_named(column, PLG_WORDS("", "#", "id", "index", "Unnamed: 0")));
+}
+
+static bool has_label_name(const struct plg_table_column *column)
+{
+    return is_named(column, PLG_WORDS("label", "labels", "class", "target", "outcome", "response"));
+}
+
+static bool is_named_y(const struct plg_table_column *column)
+{
+    return is_named(column, PLG_WORDS("y"));
+}
+
+static bool has_only_words(const struct plg_table_column *column)
+{
+    return column->words[0].line && !column->numbers[0].line;
+}
+
+static bool has_two_numbers(const struct plg_table_column *column)
+{
+    return column->numbers[1].line && !column->numbers[2].line;
+}
+
+/* How many columns pass the test; `found` is the last of them. */
+static size_t count_columns(const struct plg_table *table,
+                            bool (*test)(const struct plg_table_column *column), size_t *found)
+{
+    size_t count = 0;
+    for (size_t k = 0; k < table->width; k++)
+        if (!is_ignored(table, k) && test(&table->columns[k])) {
+            *found = k;
+            count++;
+        }
+    return count;
+}
+
+static enum plg_status guess_label(const struct plg_table *table, bool two_classes, size_t first,
+                                   size_t *label, struct plg_error *error)
+{
+    const size_t last = table->width - 1, named = count_columns(table, has_label_name, label);
+    if (named > 1)
+        return PLG_FAIL(error, PLG_INVALID, "%zu columns are named like a label; say label=COLUMN",
+                        named);
+    if (named == 1 || (two_classes && count_columns(table, has_only_words, label) == 1))
+        return PLG_OK;
+    if (count_columns(table, is_named_y, label) == 1 &&
+        (two_classes ? has_two_numbers(&table->columns[*label]) : *label == first))
+        return PLG_OK;
+    const bool first_fits = two_classes && has_two_numbers(&table->columns[first]);
+    if (first_fits && first != last && has_two_numbers(&table->columns[last]))
+        return PLG_FAIL(error, PLG_INVALID,
+                        "the first and last columns both have two values; say label=first or "
+                        "label=last");
+    *label = first_fits ? first : last;
+    return PLG_OK;
+}
+
+static enum plg_status find_label(const struct plg_table *table,
+                                  const struct plg_data_options *options, size_t *label,
+                                  struct plg_error *error)
+{
+    const char *asked = options->label;
+    size_t first = 0;
+    while (first + 1 < table->width && is_ignored(table, first))
+        first++;
+    if (plg_name_equals(asked, "auto"))
+        return guess_label(table, options->two_classes, first, label, error);
+    for (*label = 0; *label < table->width; ++*label)
+        if (is_named(&table->columns[*label], PLG_WORDS(asked)))
+            return PLG_OK;
+    char *end;
+    *label = strtoul(asked, &end, 10) - 1;
+    if (plg_name_equals(asked, "first"))
+        *label = first;
+    else if (plg_name_equals(asked, "last"))
+        *label = table->width - 1;
+    else if (*end || *label >= table->width)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "label must be first, last, a column's name or a number from 1 to %zu, not "
+                        "'%s'",
+                        table->width, quote(asked).text);
+    return PLG_OK;
+}
+
+static enum plg_status check_column(const struct plg_table *table, size_t k, bool is_class,
+                                    size_t *line, struct plg_error *error)
+{
+    const struct plg_table_column *column = &table->columns[k];
+    const struct plg_sighting *word = column->words;
+    if (word->line && !(is_class && has_only_words(column))) {
+        *line = word->line;
+        const bool may_be_header =
+            word->line == table->first_line && !column->name && column->numbers[0].line;
+        return PLG_FAIL(error, PLG_INVALID, "'%s' in %s is not a plain number%s",
+                        quote(word->text).text, title_of(table, k).text,
+                        may_be_header ? "; if this line is a header, say header=on" : "");
+    }
+    if (column->missing.line) {
+        *line = column->missing.line;
+        return PLG_FAIL(error, PLG_INVALID, "%s has no value; fill it in or remove the row",
+                        title_of(table, k).text);
+    }
+    const struct plg_sighting *seen = word->line ? word : column->numbers;
+    if (is_class && seen[2].line) {
+        *line = seen[2].line;
+        return PLG_FAIL(error, PLG_INVALID,
+                        "'%s' in %s is a third label after '%s' and '%s'; logistic takes two (to "
+                        "choose another column, say label=COLUMN)",
+                        quote(seen[2].text).text, title_of(table, k).text, quote(seen[0].text).text,
+                        quote(seen[1].text).text);
+    }
+    return PLG_OK;
+}
+
+/* `features` maps a column to its feature, or to UINT32_MAX. */
+static void split_off_labels(struct plg_data *data, size_t label, const uint32_t *features)
+{
+    size_t kept = 0;
+    for (size_t i = 0, k = 0; i < data->n; i++) {
+        for (; k < data->starts[i + 1]; k++) {
+            const uint32_t column = data->columns[k];
+            if (column == label)
+                data->labels[i] = data->values[k];
+            data->values[kept] = data->values[k];
+            data->columns[kept] = features[column];
+            kept += features[column] != UINT32_MAX;
+        }
+        data->starts[i + 1] = kept;
+    }
+}
+
+/* The word that sorts first becomes −1, whichever came first in the file. */
+static void sign_words(const struct plg_data_source *source, const struct plg_sighting *words)
+{
+    const size_t low = strcasecmp(words[0].text, words[1].text) > 0;
+    for (size_t i = 0; i < source->data->n; i++)
+        source->data->labels[i] = source->data->labels[i] == (double)low ? -1 : 1;
+    plg_text_add(source->note, " Label '%s' is −1 and '%s' is +1.", quote(words[low].text).text,
+                 quote(words[!low].text).text);
+}
+
+static enum plg_status take_samples(const struct plg_data_source *source, struct plg_table *table,
+                                    size_t *line, struct plg_error *error)
+{
+    size_t label = 0;
+    PLG_TRY(find_label(table, source->options, &label, error));
+    uint32_t *features = PLG_NEW(&table->arena, uint32_t, table->width);
+    PLG_TRY(plg_arena_check(&table->arena, "the table", error));
+    plg_text_add(source->note, " The label is %s.", title_of(table, label).text);
+    for (size_t k = 0; k < table->width; k++) {
+        const bool ignored = k != label && is_ignored(table, k);
+        if (!ignored)
+            PLG_TRY(
+                check_column(table, k, k == label && source->options->two_classes, line, error));
+        else if (table->columns[k].filled)
+            plg_text_add(source->note, " Row names in %s are left out.", title_of(table, k).text);
+        features[k] = ignored || k == label ? UINT32_MAX : (uint32_t)source->data->d++;
+    }
+    split_off_labels(source->data, label, features);
+    if (table->columns[label].words[1].line)
+        sign_words(source, table->columns[label].words);
+    return PLG_OK;
+}
+
+enum plg_status plg_read_csv(const struct plg_data_source *source, const struct plg_file *file,
+                             size_t *line, struct plg_error *error)
+{
+    if (source->options->d.word == PLG_NO_WORD)
+        return PLG_FAIL(error, PLG_INVALID, "d does not apply to CSV, whose columns are all there");
+    struct plg_table table = {0};
+    enum plg_status status = plg_table_read(source, file, &table, line, error);
+    if (status == PLG_OK && source->data->n > 0)
+        status = take_samples(source, &table, line, error);
+    plg_arena_free(&table.arena);
+    return status;
+}

@@ -1,0 +1,151 @@
+#include "problem/reader.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/vector.h"
+
+static const char *scan_digits(const char *at, uint64_t *whole)
+{
+    for (; plg_is_digit(*at); at++)
+        *whole = *whole * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+/* strtod is most of the cost of reading a file. A whole number below 2^53, times or over a power
+ * of ten up to 1e22, rounds once and so needs no more care than this. */
+const char *plg_decimal_scan(const char *text, double *number)
+{
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const char *first = text + (*text == '-' || *text == '+');
+    uint64_t whole = 0;
+    const char *at = scan_digits(first, &whole);
+    ptrdiff_t digits = at - first, power = 0;
+    if (*at == '.') {
+        const char *fraction = at + 1;
+        at = scan_digits(fraction, &whole);
+        digits += at - fraction;
+        power = fraction - at;
+    }
+    if (digits == 0)
+        return NULL;
+    bool simple = digits <= 19 && whole < (uint64_t)1 << 53;
+    if (*at == 'e' || *at == 'E') {
+        const char *sign = at + 1, *start = sign + (*sign == '-' || *sign == '+');
+        uint64_t exponent = 0;
+        at = scan_digits(start, &exponent);
+        if (at == start)
+            return NULL;
+        simple &= at - start <= 4;
+        power += (*sign == '-' ? -1 : 1) * (ptrdiff_t)(exponent % 10000);
+    }
+    if (simple && power >= -22 && power <= 22) {
+        const double size = power < 0 ? (double)whole / tens[-power] : (double)whole * tens[power];
+        *number = *text == '-' ? -size : size;
+    } else {
+        *number = strtod(text, NULL);
+    }
+    return at;
+}
+
+size_t plg_count_byte(const struct plg_file *file, char byte)
+{
+    enum { RUN = 128 }; /* a run's count fits a byte, so it is summed on the widest lanes */
+    size_t count = 0, i = 0;
+    for (; i + RUN <= file->size; i += RUN) {
+        unsigned char in_run = 0;
+        for (size_t k = 0; k < RUN; k++)
+            in_run = (unsigned char)(in_run + (file->text[i + k] == byte));
+        count += in_run;
+    }
+    for (; i < file->size; i++)
+        count += file->text[i] == byte;
+    return count;
+}
+
+size_t plg_count_lines(const struct plg_file *file)
+{
+    return plg_count_byte(file, '\n') + plg_count_byte(file, '\r') + 1;
+}
+
+struct plg_excerpt plg_excerpt(const char *text, size_t length)
+{
+    struct plg_excerpt excerpt = {{0}};
+    size_t kept = plg_min(length, sizeof excerpt.text - 4);
+    while (kept > 0 && kept < length && (text[kept] & 0xC0) == 0x80)
+        kept--;
+    for (size_t i = 0; i < kept; i++)
+        excerpt.text[i] = (char)(iscntrl((unsigned char)text[i]) ? ' ' : text[i]);
+    if (kept < length)
+        memcpy(excerpt.text + kept, "...", 4);
+    return excerpt;
+}
+
+/* The first line with more than a label tells: only LIBSVM has a colon in it. */
+static bool is_csv(const struct plg_file *file)
+{
+    const char *name = strrchr(file->path, '/');
+    for (const char *dot = name ? name : file->path; (dot = strchr(dot, '.')); dot++)
+        if (strncasecmp(dot, ".csv", 4) == 0 || strncasecmp(dot, ".tsv", 4) == 0)
+            return true;
+    for (const char *at = file->text; *at; at += strspn(at, "\r\n")) {
+        const size_t length = strcspn(at, "#\r\n");
+        if (memchr(at, ':', length))
+            return false;
+        const size_t before = strcspn(at, ",;\t#\r\n");
+        if (before < length && before + strspn(at + before, " \t") < length)
+            return true;
+        at += strcspn(at, "\r\n");
+    }
+    return false;
+}
+
+/* The readers have refused a third label. */
+static enum plg_status sign_labels(const struct plg_data_source *source, struct plg_error *error)
+{
+    const struct plg_data *data = source->data;
+    double low = data->labels[0], high = low;
+    for (size_t i = 0; i < data->n; i++) {
+        low = data->labels[i] < low ? data->labels[i] : low;
+        high = data->labels[i] > high ? data->labels[i] : high;
+    }
+    if (low == high)
+        return PLG_FAIL(error, PLG_INVALID, "every sample has the same label; logistic needs two");
+    for (size_t i = 0; i < data->n; i++)
+        data->labels[i] = data->labels[i] == low ? -1 : 1;
+    if (low != -1 || high != 1)
+        plg_text_add(source->note, " Label %g is −1 and %g is +1.", low, high);
+    return PLG_OK;
+}
+
+static enum plg_status check_whole(const struct plg_data_source *source, struct plg_error *error)
+{
+    if (source->data->n == 0)
+        return PLG_FAIL(error, PLG_INVALID, "it holds no samples");
+    if (source->data->d == 0)
+        return PLG_FAIL(error, PLG_INVALID, "it holds labels but no features");
+    if (source->data->n > PLG_MAX_SAMPLES)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "the limit is %d samples", PLG_MAX_SAMPLES);
+    return source->options->two_classes ? sign_labels(source, error) : PLG_OK;
+}
+
+enum plg_status plg_data_read(const struct plg_data_source *source, const struct plg_file *file,
+                              struct plg_error *error)
+{
+    const enum plg_data_format format = source->options->format;
+    const bool csv = format == PLG_FORMAT_AUTO ? is_csv(file) : format == PLG_FORMAT_CSV;
+    size_t line = 0;
+    enum plg_status status = (csv ? plg_read_csv : plg_read_libsvm)(source, file, &line, error);
+    if (status == PLG_OK) {
+        line = 0;
+        status = check_whole(source, error);
+    }
+    if (status != PLG_OK && line)
+        plg_error_prefix(error, "%s:%zu: ", file->path, line);
+    else if (status != PLG_OK)
+        plg_error_prefix(error, "%s: ", file->path);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* What the LIBSVM and CSV readers share. */
+#ifndef PLG_PROBLEM_READER_H
+#define PLG_PROBLEM_READER_H
+
+#include "problem/data.h"
+
+/* Beyond this, squares and their sums could leave the range of a double. */
+#define PLG_MAX_VALUE 1e50
+
+/* On failure, `line` is where the cause lies, or 0 if that is the whole file. */
+typedef enum plg_status plg_reader(const struct plg_data_source *source,
+                                   const struct plg_file *file, size_t *line,
+                                   struct plg_error *error);
+plg_reader plg_read_libsvm, plg_read_csv;
+
+static inline bool plg_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Reads a plain decimal number such as -1.5e3; returns where it ends, or NULL. */
+const char *plg_decimal_scan(const char *text, double *number);
+
+size_t plg_count_byte(const struct plg_file *file, char byte);
+size_t plg_count_lines(const struct plg_file *file); /* at least as many as there are */
+
+/* A piece of a file, cut short and made safe to print. */
+struct plg_excerpt {
+    char text[40];
+};
+struct plg_excerpt plg_excerpt(const char *text, size_t length);
+
+#endif
