@@ -66,8 +66,10 @@ enum plg_status plg_pg_start_subproblem(struct plg_pg *pg, struct plg_error *err
     const size_t draws = params->solver == PLG_SOLVER_SGD ? params->sgd_iters : params->kept_steps;
     if (draws_fresh(params))
         pg->fresh_visits = plg_visits_alloc(params->env, draws, arena);
-    pg->subproblem = plg_subproblem_alloc(dim, pg->policy.row_width,
-                                          draws_fresh(params) ? draws : pg->visits.capacity, arena);
+    const size_t rows = draws_fresh(params) ? draws : pg->visits.capacity;
+    pg->subproblem = plg_subproblem_alloc(dim, pg->policy.row_width, rows, arena);
+    if (plg_pg_is_natural(params) && params->solver == PLG_SOLVER_SKETCH)
+        plg_sketched_init(&pg->sketched, params->sketch, params->sketch_size, dim, rows, arena);
     pg->product = PLG_NEW(arena, double, dim);
     if (plg_pg_has(params, PLG_REGRESSES_VALUES))
         pg->targets = PLG_NEW(arena, float,
@@ -135,6 +137,10 @@ static enum plg_status run_solver(struct plg_pg *pg, const struct plg_work *work
     case PLG_SOLVER_CG:
         return plg_solve_cg(&pg->subproblem, params->cg_iters, 1e-6, work, pg->w, &pg->solution,
                             error);
+    case PLG_SOLVER_SKETCH:
+        return plg_solve_sketched(&pg->subproblem, &pg->sketched, params->sketch_iters,
+                                  plg_pg_key(pg, PLG_FOR_SOLVER), work, pg->w, &pg->solution,
+                                  error);
     case PLG_SOLVER_DIRECT:
     case PLG_SOLVER_NONE:
         break;
@@ -199,6 +205,9 @@ static void explain_natural(const struct plg_pg *pg, struct plg_text *out)
                      pg->solution.alpha);
     else if (params->solver == PLG_SOLVER_CG)
         plg_text_add(out, "%zu conjugate-gradient steps", pg->solution.iterations);
+    else if (params->solver == PLG_SOLVER_SKETCH)
+        plg_text_add(out, "%zu projections of size %zu from the last w", pg->solution.iterations,
+                     pg->sketched.sketch.tau);
     else
         plg_text_add(out, "solved directly");
     plg_text_add(out, "; relative residual %.2g\n", pg->solver.row[PLG_PG_RESIDUAL]);

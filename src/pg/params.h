@@ -3,6 +3,7 @@
 #define PLG_PG_PARAMS_H
 
 #include "rollout/baseline.h"
+#include "solve/sketch.h"
 #include "solve/solver.h"
 #include "solve/stepper.h"
 
@@ -22,7 +23,13 @@ enum plg_baseline_name {
     PLG_BASELINE_EXACT,
     PLG_BASELINE_RUNNING
 };
-enum plg_inner_solver { PLG_SOLVER_SGD, PLG_SOLVER_CG, PLG_SOLVER_DIRECT, PLG_SOLVER_NONE };
+enum plg_inner_solver {
+    PLG_SOLVER_SGD,
+    PLG_SOLVER_CG,
+    PLG_SOLVER_DIRECT,
+    PLG_SOLVER_SKETCH,
+    PLG_SOLVER_NONE
+};
 enum plg_visit_source { PLG_SAMPLER_BATCH, PLG_SAMPLER_FRESH };
 enum plg_mirror { PLG_MIRROR_KL, PLG_MIRROR_EUCLIDEAN };
 enum plg_start { PLG_START_RANDOM, PLG_START_ZERO };
@@ -49,7 +56,8 @@ struct plg_pg_params {
     enum plg_visit_source sampler;
     enum plg_mirror mirror;
     double damping;
-    size_t sgd_iters, cg_iters, kept_steps;
+    enum plg_sketch_kind sketch;
+    size_t sgd_iters, cg_iters, sketch_iters, sketch_size, kept_steps;
     struct plg_mixed sgd_alpha;
 
     double ppo_clip;

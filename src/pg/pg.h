@@ -4,7 +4,7 @@
 
 #include "pg/params.h"
 #include "rollout/batch.h"
-#include "solve/subproblem.h"
+#include "solve/sketched.h"
 
 extern const struct plg_family plg_pg_family;
 extern const struct plg_algorithm *const plg_pg_algorithms[];
@@ -108,6 +108,7 @@ struct plg_pg {
         void *scratch;
     } fisher;
     struct plg_subproblem subproblem;
+    struct plg_sketched sketched;
     struct plg_solution solution;
     double *product; /* F w */
     float *per_visit[2];

@@ -38,6 +38,7 @@ WHEN(has_subproblem, plg_pg_has(p, PLG_HAS_SUBPROBLEM))
 WHEN(natural, plg_pg_is_natural(p))
 WHEN(damped, sampled(p) ? natural(p) : (p->method->traits &PLG_HAS_SUBPROBLEM) != 0)
 WHEN(by_sgd, natural(p) && p->solver == PLG_SOLVER_SGD)
+WHEN(by_sketch, natural(p) && p->solver == PLG_SOLVER_SKETCH)
 WHEN(by_cg, natural(p) && p->solver == PLG_SOLVER_CG)
 WHEN(to_go, sampled(p) && p->estimator != PLG_ESTIMATOR_REINFORCE)
 WHEN(fitted, sampled(p) && (p->baseline.word == PLG_BASELINE_MEAN ||
@@ -237,7 +238,7 @@ const struct plg_setting plg_pg_settings[] = {
     {.name = "solver",
      .type = PLG_CHOICE,
      .offset = FIELD(solver),
-     .words = PLG_WORDS("sgd", "cg", "direct", "none"),
+     .words = PLG_WORDS("sgd", "cg", "direct", "sketch", "none"),
      .initial = "sgd",
      .applies = has_subproblem,
      .help = "How the subproblem F w = u is solved. With none, w = u."},
@@ -270,6 +271,32 @@ const struct plg_setting plg_pg_settings[] = {
      .initial = "10",
      .applies = by_cg,
      .help = "The most iterations of conjugate gradients."},
+    {.name = "sketch",
+     .type = PLG_CHOICE,
+     .offset = FIELD(sketch),
+     .words = PLG_WORDS(PLG_SKETCH_WORDS),
+     .initial = "batch",
+     .applies = by_sketch,
+     .help = "What solver=sketch projects onto: one equation, an average, a batch, or Gaussian "
+             "mixtures."},
+    {.name = "sketch_size",
+     .type = PLG_COUNT,
+     .flags = PLG_SETTING_LOG,
+     .offset = FIELD(sketch_size),
+     .min = 1,
+     .max = 1024,
+     .initial = "32",
+     .applies = by_sketch,
+     .help = "The equations in each sketch."},
+    {.name = "sketch_iters",
+     .type = PLG_COUNT,
+     .flags = PLG_SETTING_LOG,
+     .offset = FIELD(sketch_iters),
+     .min = 1,
+     .max = 1e6,
+     .initial = "20",
+     .applies = by_sketch,
+     .help = "The projections of solver=sketch, which starts from the last update's w."},
     {.name = "damping",
      .type = PLG_REAL,
      .flags = PLG_SETTING_LOG,

@@ -1,17 +1,10 @@
 #include "probe/probe.h"
 
 #include "probe/accuracy.h"
+#include "probe/optimum.h"
 #include "probe/truth.h"
 
 const struct plg_probe *const plg_probes[] = {
-    &plg_probe_sampled_accuracy,
-    &plg_probe_exact_accuracy,
-    &plg_probe_value,
-    &plg_probe_domination,
-#include "probe/optimum.h"
-
-const struct plg_probe *const plg_probes[] = {
-    &plg_probe_sampled_accuracy,
-    &plg_probe_optimum,
-    NULL,
+    &plg_probe_sampled_accuracy, &plg_probe_exact_accuracy, &plg_probe_value,
+    &plg_probe_domination,       &plg_probe_optimum,        NULL,
 };

@@ -10,4 +10,5 @@ libpolgrad_a_SOURCES += \
 lane_sources += src/solve/rows.c
 libpolgrad_a_SOURCES += \
 	src/solve/semidefinite.c src/solve/semidefinite.h \
-	src/solve/sketch.c src/solve/sketch.h
+	src/solve/sketch.c src/solve/sketch.h \
+	src/solve/sketched.c src/solve/sketched.h

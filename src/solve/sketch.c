@@ -44,6 +44,10 @@ void plg_sketch_draw(struct plg_sketch *sketch, struct plg_stream *stream)
 void plg_sketch_apply(const struct plg_sketch *sketch, const double *v, double *sketched)
 {
     for (size_t c = 0; c < sketch->tau; c++) {
+        if (sketch->weights && sketch->picked == sketch->dim) { /* the picks are then in order */
+            sketched[c] = plg_dot(sketch->dim, sketch->weights + c * sketch->dim, v);
+            continue;
+        }
         sketched[c] = sketch->weights ? 0 : v[sketch->picks[c]];
         for (size_t k = 0; sketch->weights && k < sketch->picked; k++)
             sketched[c] += sketch->weights[c * sketch->picked + k] * v[sketch->picks[k]];
