@@ -1,0 +1,35 @@
+/* The Readline prompt: editing, history, completion and function keys. There is only one. */
+#ifndef PLG_TUI_PROMPT_H
+#define PLG_TUI_PROMPT_H
+
+#include "plot/cells.h"
+#include "shell/shell.h"
+
+#define PLG_PROMPT "polgrad> "
+
+struct plg_prompt_hooks {
+    void (*entered)(void *context, const char *line); /* NULL when the input has ended */
+    /* These three are for when there are panes: */
+    void (*list)(void *context, char *const *words, size_t count);
+    void (*scroll)(void *context, int pages);
+    void (*repaint)(void *context);
+    void *context;
+};
+
+/* With `plain`, Readline draws the line itself; otherwise plg_prompt_draw() does. */
+void plg_prompt_open(struct plg_shell *shell, const struct plg_prompt_hooks *hooks, bool plain);
+void plg_prompt_close(void);
+
+void plg_prompt_read(void); /* when a key is waiting */
+bool plg_prompt_clear(void); /* abandons the line or search; false if there was none */
+void plg_prompt_resize(void);
+
+/* Returns the cursor's column, and the column after the text in `end`. */
+int plg_prompt_draw(struct plg_cells *sheet, int line, int *end);
+
+/* For a plain prompt: takes it off the screen so that something can be printed, and puts it back. */
+void plg_prompt_hide(void);
+void plg_prompt_show(void);
+void plg_prompt_hand_over(bool to_us); /* the terminal's modes, around a suspension */
+
+#endif

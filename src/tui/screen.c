@@ -1,0 +1,115 @@
+#include "tui/screen.h"
+
+#include <math.h>
+
+#include "plot/glyph.h"
+#include "shell/keys.h"
+#include "tui/prompt.h"
+#include "tui/terminal.h"
+
+/* The fewest lines that are worth giving to panes: beside a long reply, and at all. */
+enum { SHARED_LINES = 9, LEAST_LINES = 4, LEAST_COLUMNS = 16 };
+
+static const double TICK = 1.0 / 12;
+
+/* The most useful keys come first, and as many are shown as fit. */
+static void draw_key_hints(struct plg_cells *sheet, int line,
+                           int left)
+{
+    static const size_t by_use[PLG_FUNCTION_KEYS] = {0, 4, 5, 3, 6, 2, 1};
+    bool shown[PLG_FUNCTION_KEYS] = {0};
+    int column = sheet->columns + 1;
+    for (size_t i = 0; i < PLG_FUNCTION_KEYS; i++) {
+        const int width = 5 + plg_text_width(plg_function_keys[by_use[i]].hint, true);
+        if (column - width < left)
+            break;
+        shown[by_use[i]] = true;
+        column -= width;
+    }
+    for (size_t i = 0; i < PLG_FUNCTION_KEYS; i++) {
+        const char key[] = {'F', (char)('1' + i), ' ', '\0'};
+        if (!shown[i])
+            continue;
+        column = plg_cells_write(sheet, column, line, sheet->columns, key, (struct plg_pen){0});
+        column = 2 + plg_cells_write(sheet, column, line, sheet->columns, plg_function_keys[i].hint,
+                                     (struct plg_pen){.colour = PLG_GREY});
+    }
+}
+
+/* Returns the cursor's column, or -1 if there is no prompt. */
+static int draw_last_line(const struct plg_shell *shell, struct plg_cells *sheet)
+{
+    const struct plg_keys *keys = plg_shell_view(shell)->keys;
+    const int line = sheet->lines - 1;
+    if (keys) {
+        struct plg_text text = {0};
+        keys->describe(keys, &text);
+        plg_cells_write(sheet, 1, line, sheet->columns, plg_text_string(&text),
+                        (struct plg_pen){.colour = PLG_BLUE, .bold = true});
+        plg_text_free(&text);
+        return -1;
+    }
+    int end;
+    const int cursor = plg_prompt_draw(sheet, line, &end);
+    if (end + 4 < sheet->columns / 2)
+        draw_key_hints(sheet, line, sheet->columns / 2);
+    return cursor;
+}
+
+static const char *choose_hint(const struct plg_screen *screen, const struct plg_shell *shell,
+                               bool panes_hidden)
+{
+    if (screen->log.below > 0)
+        return " PgDn for more ";
+    if (plg_shell_activity(shell).waiting)
+        return " Enter to go on ";
+    return panes_hidden ? " Enter for the panes " : NULL;
+}
+
+static void draw_body(struct plg_screen *screen, const struct plg_shell *shell)
+{
+    struct plg_view *view = plg_shell_view(shell);
+    struct plg_cells *sheet = &screen->sheet;
+    const int header = sheet->lines >= 6, status = sheet->lines >= 4;
+    const int room = sheet->lines - 1 - header - status;
+    const int least = view->params.layout == PLG_LAYOUT_PROJECTOR ? 2 : (room + 3) / 6;
+    const bool has_panes = view->params.layout != PLG_LAYOUT_TEXT &&
+                           room - least >= LEAST_LINES && sheet->columns >= LEAST_COLUMNS;
+    const int shared = room - SHARED_LINES > least ? room - SHARED_LINES : least;
+    const int log = has_panes ? plg_log_height(&screen->log, sheet, least, shared, room) : room;
+    const int bottom = header + room - log, gap = bottom > 30;
+    const struct plg_box box = {1, header + gap, sheet->columns - 1, bottom};
+    plg_page_compose(&screen->page, view, NULL, box, PLG_ON_SCREEN);
+    plg_page_draw(&screen->page, &sheet->canvas);
+    plg_log_draw(&screen->log, sheet, bottom + status, log);
+    if (header)
+        plg_header_draw(shell, sheet, 0);
+    if (status)
+        plg_status_draw(shell, &screen->speedometer,
+                        choose_hint(screen, shell, has_panes && log == room), sheet, bottom);
+}
+
+double plg_screen_draw(struct plg_screen *screen, const struct plg_shell *shell)
+{
+    const struct plg_lab *lab = plg_shell_lab(shell);
+    const struct plg_activity activity = plg_shell_activity(shell);
+    struct plg_display display = screen->display;
+    display.coarse |= plg_view_read(plg_shell_view(shell))->glyphs == PLG_GLYPHS_ASCII;
+    int columns, lines;
+    plg_terminal_size(&columns, &lines);
+    plg_cells_reset(&screen->sheet, display, columns, lines);
+    if (!screen->sheet.cells)
+        return TICK;
+    draw_body(screen, shell);
+    plg_terminal_show(&screen->sheet, draw_last_line(shell, &screen->sheet), lines - 1);
+    const bool busy = (activity.command && !activity.waiting) || plg_lab_probing(lab) ||
+                      plg_run_standing(lab->current).training;
+    return fmin(screen->page.again, busy ? TICK : INFINITY);
+}
+
+void plg_screen_free(struct plg_screen *screen)
+{
+    plg_page_free(&screen->page);
+    plg_cells_free(&screen->sheet);
+    plg_log_free(&screen->log);
+}

@@ -1,0 +1,124 @@
+#include "tui/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+static const int noted[] = {SIGINT, SIGWINCH, SIGTSTP, SIGCONT, SIGTERM, SIGHUP};
+static const int fatal[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL,  SIGABRT, SIGQUIT,
+                            SIGTRAP, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
+
+static int wake_pipe[2] = {-1, -1};
+static atomic_bool pending[NSIG];
+static struct sigaction former[NSIG];
+static struct termios first_modes;
+static char reset[256];
+
+void plg_signals_wake(void *context)
+{
+    (void)context;
+    const int saved = errno;
+    /* If the pipe is full, the loop is about to wake anyway. */
+    const ssize_t written = write(wake_pipe[1], "", 1);
+    (void)written;
+    errno = saved;
+}
+
+static void note(int number)
+{
+    pending[number] = true;
+    plg_signals_wake(NULL);
+}
+
+static void rescue(int number)
+{
+    const ssize_t written = write(STDOUT_FILENO, reset, strlen(reset));
+    (void)written;
+    tcsetattr(STDIN_FILENO, TCSANOW, &first_modes);
+    sigaction(number, &former[number], NULL);
+    raise(number);
+}
+
+/* A signal that we were started to ignore, as under nohup, stays ignored. */
+static void handle(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART | SA_ONSTACK};
+    sigemptyset(&action.sa_mask);
+    sigaction(number, NULL, &former[number]);
+    if (former[number].sa_handler != SIG_IGN)
+        sigaction(number, &action, NULL);
+}
+
+/* A thread that overflows its stack needs another to run rescue() on. */
+void plg_signals_thread_started(void *context)
+{
+    (void)context;
+    static _Thread_local char spare[1 << 16];
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
+}
+
+bool plg_signals_start(void)
+{
+    if (tcgetattr(STDIN_FILENO, &first_modes) != 0 || pipe(wake_pipe) != 0)
+        return false;
+    for (int i = 0; i < 2; i++) {
+        fcntl(wake_pipe[i], F_SETFL, O_NONBLOCK);
+        fcntl(wake_pipe[i], F_SETFD, FD_CLOEXEC);
+    }
+    plg_signals_thread_started(NULL);
+    for (size_t i = 0; i < PLG_COUNT_OF(noted); i++)
+        handle(noted[i], note);
+    for (size_t i = 0; i < PLG_COUNT_OF(fatal); i++)
+        handle(fatal[i], rescue);
+    return true;
+}
+
+void plg_signals_stop(void)
+{
+    for (size_t i = 0; i < PLG_COUNT_OF(noted); i++)
+        sigaction(noted[i], &former[noted[i]], NULL);
+    for (size_t i = 0; i < PLG_COUNT_OF(fatal); i++)
+        sigaction(fatal[i], &former[fatal[i]], NULL);
+    if (pending[SIGTERM] || pending[SIGHUP])
+        raise(pending[SIGTERM] ? SIGTERM : SIGHUP);
+}
+
+void plg_signals_set_reset(const char *sequence)
+{
+    snprintf(reset, sizeof reset, "%s", sequence);
+}
+
+int plg_signals_descriptor(void)
+{
+    return wake_pipe[0];
+}
+
+struct plg_signals plg_signals_take(void)
+{
+    char bytes[256];
+    bool woken = false;
+    while (read(wake_pipe[0], bytes, sizeof bytes) > 0)
+        woken = true;
+    return (struct plg_signals){.woken = woken,
+                                .interrupt = atomic_exchange(&pending[SIGINT], false),
+                                .resize = atomic_exchange(&pending[SIGWINCH], false),
+                                .suspend = atomic_exchange(&pending[SIGTSTP], false),
+                                .resumed = atomic_exchange(&pending[SIGCONT], false),
+                                .end = pending[SIGTERM] || pending[SIGHUP]};
+}
+
+void plg_signals_suspend(void)
+{
+    sigaction(SIGTSTP, &former[SIGTSTP], NULL);
+    raise(SIGTSTP);
+    handle(SIGTSTP, note);
+}

@@ -1,0 +1,30 @@
+/* Signals, and the pipe through which they and the pool's threads wake the event loop. */
+#ifndef PLG_TUI_SIGNALS_H
+#define PLG_TUI_SIGNALS_H
+
+#include <stdbool.h>
+
+/* Notes the terminal's modes, to put them back after a crash. False, with errno, if it fails. */
+bool plg_signals_start(void);
+/* Puts back the former handlers and, if a signal asked us to end, ends by it. */
+void plg_signals_stop(void);
+
+/* What to write to the terminal after a crash. It is copied. */
+void plg_signals_set_reset(const char *sequence);
+
+/* Both are hooks for the pool. */
+void plg_signals_thread_started(void *context);
+void plg_signals_wake(void *context);
+
+int plg_signals_descriptor(void); /* readable once woken */
+
+struct plg_signals {
+    bool woken, interrupt, resize, suspend, resumed, end;
+};
+/* What has happened since the last call. */
+struct plg_signals plg_signals_take(void);
+
+/* Stops the process as Ctrl-Z does, and returns when it is continued. */
+void plg_signals_suspend(void);
+
+#endif

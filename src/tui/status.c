@@ -1,0 +1,203 @@
+#include "tui/status.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "plot/glyph.h"
+#include "view/pane.h"
+
+enum { BAR_WIDTH = 10, WIDE = 110 };
+
+/* Seconds between readings of the speed, and before a command is worth a mention. */
+static const double READING_TIME = 0.5, BLINK = 0.15;
+
+static const struct plg_pen plain = {0}, bold = {.bold = true}, faint = {.colour = PLG_GREY};
+
+static int width_of(const struct plg_cells *sheet, const struct plg_text *text)
+{
+    return plg_text_width(plg_text_string(text), sheet->display.ascii);
+}
+
+static void describe_state(const struct plg_shell *shell, struct plg_text *out)
+{
+    const struct plg_activity activity = plg_shell_activity(shell);
+    const struct plg_standing standing = plg_run_standing(plg_shell_lab(shell)->current);
+    if (standing.training)
+        plg_text_add(out, "▶ running");
+    else if (activity.waiting)
+        plg_text_add(out, "waiting");
+    else if (activity.command)
+        plg_text_add(out, "▶ %s", activity.command);
+    else if (standing.diverged)
+        plg_text_add(out, "diverged");
+    else
+        plg_text_add(out, standing.update < standing.end ? "rewound"
+                          : standing.update              ? "paused"
+                                                         : "ready");
+}
+
+/* Settings that do not fit are left out whole. */
+static void write_settings(struct plg_cells *sheet, int column, int line, int right, char *settings)
+{
+    for (char *item = settings, *end; item; item = end ? end + 2 : NULL) {
+        if ((end = strstr(item, "  ")))
+            *end = '\0';
+        if (column + plg_text_width(item, sheet->display.ascii) > right)
+            return;
+        column = plg_cells_write(sheet, column, line, right, item, plain) + 2;
+    }
+}
+
+void plg_header_draw(const struct plg_shell *shell, struct plg_cells *sheet, int line)
+{
+    const struct plg_run *run = plg_shell_lab(shell)->current;
+    struct plg_text name = {0}, settings = {0}, state = {0};
+    plg_text_add(&name, "%s · %s · run %u", plg_run_task_name(run), run->plan->algorithm->name,
+                 run->id);
+    plg_run_headline(run, &settings);
+    describe_state(shell, &state);
+    const int column = plg_cells_write(sheet, 1, line, sheet->columns, plg_text_string(&name), bold);
+    const int state_column = sheet->columns - 1 - width_of(sheet, &state);
+    if (state_column > column)
+        plg_cells_write(sheet, state_column, line, sheet->columns, plg_text_string(&state), bold);
+    write_settings(sheet, column + 2, line, state_column - 1, settings.data);
+    for (int i = 0; i < sheet->columns; i++)
+        plg_cells_at(sheet, i, line)->reverse = true;
+    plg_text_free(&name);
+    plg_text_free(&settings);
+    plg_text_free(&state);
+}
+
+static bool rate_column(const struct plg_solver *solver, struct plg_column *column)
+{
+    for (size_t i = 0; plg_column_at(solver, i, column); i++)
+        if (column->metric->flags & PLG_METRIC_RATE)
+            return true;
+    return plg_column_at(solver, 0, column);
+}
+
+static void measure(struct plg_speedometer *meter, double started, double count, double progress)
+{
+    const double now = plg_clock(), elapsed = now - meter->time;
+    if (meter->started != started)
+        *meter = (struct plg_speedometer){started, now, count, progress, NAN, NAN};
+    else if (elapsed >= READING_TIME)
+        *meter = (struct plg_speedometer){started,
+                                          now,
+                                          count,
+                                          progress,
+                                          count > meter->count ? (count - meter->count) / elapsed
+                                                               : meter->rate,
+                                          (1 - progress) / progress * (now - started)};
+}
+
+static void add_duration(struct plg_text *out, double seconds)
+{
+    if (seconds < 100)
+        plg_text_add(out, "%.0f s", ceil(seconds));
+    else if (seconds < 6000)
+        plg_text_add(out, "%.0f min", seconds / 60);
+    else
+        plg_text_add(out, "%s h", plg_number_brief(seconds / 3600, 2).text);
+}
+
+/* Gives the share that is done, or NaN. */
+static double describe_progress(const struct plg_shell *shell, struct plg_speedometer *meter,
+                                bool wide, struct plg_text *out)
+{
+    const struct plg_run *run = plg_shell_lab(shell)->current;
+    const struct plg_standing standing = plg_run_standing(run);
+    const struct plg_activity activity = plg_shell_activity(shell);
+    struct plg_column unit;
+    double progress = activity.progress;
+    if (standing.training && rate_column(run->solver, &unit)) {
+        const double done = plg_run_value(run, standing.unit, standing.update) - standing.from;
+        progress = done / (standing.limit - standing.from);
+        measure(meter, standing.started, plg_run_value(run, unit, standing.update), progress);
+        if (isfinite(meter->rate))
+            plg_text_add(out, "%s %s/s ", plg_number_brief(meter->rate, 2).text,
+                         unit.metric->alias ? unit.metric->alias : unit.metric->name);
+    } else if (activity.command && !activity.waiting && plg_clock() > activity.started + BLINK) {
+        measure(meter, activity.started, 0, progress);
+    } else {
+        return NAN;
+    }
+    if (isfinite(meter->seconds_left) && (wide || !standing.training || meter->seconds_left > 20)) {
+        plg_text_add(out, "%s", out->length ? "· " : "");
+        add_duration(out, meter->seconds_left);
+        plg_text_add(out, " left ");
+    }
+    return progress;
+}
+
+/* Draws leftwards from `right`, and returns where it begins. */
+static int draw_progress(const struct plg_shell *shell, struct plg_speedometer *meter,
+                         struct plg_cells *sheet, int line, int right)
+{
+    struct plg_text text = {0};
+    const double progress = describe_progress(shell, meter, sheet->columns >= WIDE, &text);
+    const int width = sheet->columns >= WIDE ? 2 * BAR_WIDTH : BAR_WIDTH / 2;
+    if (isfinite(progress)) {
+        plg_text_add(&text, "%2.0f%% ", floor(100 * fmin(fmax(progress, 0), 1)));
+        right -= width + 1;
+        for (int i = 0; i <= width; i++)
+            plg_cells_write(sheet, right + i, line, sheet->columns,
+                            i == width                   ? " "
+                            : i + 0.5 < progress * width ? "█"
+                                                         : "░",
+                            (struct plg_pen){.colour = PLG_BLUE});
+    }
+    if (text.length) {
+        right -= width_of(sheet, &text) + 1;
+        plg_cells_write(sheet, right, line, sheet->columns, " ", plain);
+        plg_cells_write(sheet, right + 1, line, sheet->columns, text.data, plain);
+    }
+    plg_text_free(&text);
+    return right;
+}
+
+static void draw_readings(const struct plg_shell *shell, struct plg_cells *sheet, int line, int right)
+{
+    const struct plg_run *run = plg_shell_lab(shell)->current;
+    const struct plg_mixed cursor = plg_shell_view(shell)->params.cursor;
+    const struct plg_standing standing = plg_run_standing(run);
+    const bool at_cursor = cursor.word == PLG_NO_WORD;
+    const uint32_t update = at_cursor ? (uint32_t)fmin(cursor.number, standing.end) : standing.update;
+    struct plg_column column;
+    for (size_t i = 0, at = 1; plg_column_at(run->solver, i, &column); i++) {
+        const double value = plg_run_value(run, column, update);
+        if (i > 0 && (!(column.metric->flags & PLG_METRIC_TICKER) || isnan(value) || !update))
+            continue;
+        struct plg_text name = {0}, number = {0};
+        plg_text_add(&name, "%s%s ", i ? " " : at_cursor ? " cursor at " : " ",
+                     plg_metric_label(column.metric));
+        if (column.metric->flags & PLG_METRIC_WHOLE)
+            plg_text_add(&number, "%.0f ", value);
+        else
+            plg_text_add(&number, "%s ", plg_number_brief(value, 3).text);
+        const int middle = (int)at + width_of(sheet, &name), end = middle + width_of(sheet, &number);
+        if (end <= right) {
+            plg_cells_write(sheet, (int)at, line, right, plg_text_string(&name), faint);
+            plg_cells_write(sheet, middle, line, right, plg_text_string(&number), bold);
+        }
+        at = (size_t)end;
+        plg_text_free(&name);
+        plg_text_free(&number);
+    }
+}
+
+void plg_status_draw(const struct plg_shell *shell, struct plg_speedometer *speedometer,
+                     const char *hint, struct plg_cells *sheet, int line)
+{
+    int right = sheet->columns - 1;
+    for (int i = 0; i < sheet->columns; i++)
+        plg_cells_write(sheet, i, line, sheet->columns, "━", faint);
+    if (hint) {
+        right -= plg_text_width(hint, sheet->display.ascii);
+        plg_cells_write(sheet, right, line, sheet->columns, hint,
+                        (struct plg_pen){.colour = PLG_ORANGE, .bold = true});
+    } else {
+        right = draw_progress(shell, speedometer, sheet, line, right);
+    }
+    draw_readings(shell, sheet, line, right);
+}

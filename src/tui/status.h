@@ -1,0 +1,22 @@
+/* The header line, and the status line with progress and speed. */
+#ifndef PLG_TUI_STATUS_H
+#define PLG_TUI_STATUS_H
+
+#include "plot/cells.h"
+#include "shell/shell.h"
+#include "view/view.h"
+
+/* Starts zeroed. */
+struct plg_speedometer {
+    double started; /* of the training that it measures */
+    double time, count, progress;
+    double rate, seconds_left; /* NaN until known */
+};
+
+void plg_header_draw(const struct plg_shell *shell, struct plg_cells *sheet, int line);
+
+/* `hint` stands at the right in place of the progress; it may be NULL. */
+void plg_status_draw(const struct plg_shell *shell, struct plg_speedometer *speedometer,
+                     const char *hint, struct plg_cells *sheet, int line);
+
+#endif

@@ -1,0 +1,26 @@
+/* The screen, through ncurses, which only draws: Readline reads the keyboard. */
+#ifndef PLG_TUI_TERMINAL_H
+#define PLG_TUI_TERMINAL_H
+
+#include "plot/cells.h"
+
+/* False, with nothing changed, if this terminal cannot show panes. */
+bool plg_terminal_open(struct plg_display *display);
+void plg_terminal_close(void);
+
+/* Hands the terminal back for a while. */
+void plg_terminal_leave(void);
+/* Takes it again, at its present size, and has the next frame drawn in full. */
+void plg_terminal_enter(void);
+
+/* These two work without plg_terminal_open(). */
+void plg_terminal_size(int *columns, int *lines);
+bool plg_terminal_is_ascii(void);
+
+/* The bytes that a key sends, by its terminfo name; NULL if that is not known. */
+const char *plg_terminal_key(const char *capability);
+
+/* A negative column hides the cursor. */
+void plg_terminal_show(const struct plg_cells *sheet, int cursor_column, int cursor_line);
+
+#endif
