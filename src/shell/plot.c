@@ -1,0 +1,235 @@
+/* `plot` chooses the panes. Where there is no screen for them, it draws them as text. */
+#include "shell/plot.h"
+
+#include <langinfo.h>
+#include <math.h>
+#include <string.h>
+
+#include "plot/cells.h"
+#include "view/choice.h"
+
+enum { TEXT_COLUMNS = 78, TEXT_LINES = 16, MORE_TEXT_LINES = 22 };
+
+static const char *const scales[] = {"log", "linear", "logx", "loglog"};
+
+static bool is_scale(const char *word)
+{
+    for (size_t i = 0; i < PLG_COUNT_OF(scales); i++)
+        if (plg_name_equals(word, scales[i]))
+            return true;
+    return false;
+}
+
+static void rescale(struct plg_text *panes, const char *scale)
+{
+    struct plg_text scaled = {0};
+    struct plg_choice choice;
+    for (const char *list = plg_text_string(panes); plg_choice_next(&list, &choice);) {
+        if (!plg_name_equals(scale, "logx")) {
+            choice.linear = plg_name_equals(scale, "linear");
+            choice.log = !choice.linear;
+        }
+        if (!plg_name_equals(scale, "log"))
+            choice.log_x = !plg_name_equals(scale, "linear");
+        plg_choice_add(&scaled, &choice);
+    }
+    plg_text_free(panes);
+    *panes = scaled;
+}
+
+/* Returns how many are left. */
+static size_t remove_pane(struct plg_text *panes, const char *name)
+{
+    struct plg_text kept = {0};
+    struct plg_choice choice;
+    size_t count = 0;
+    for (const char *list = plg_text_string(panes); plg_choice_next(&list, &choice);)
+        if (!plg_name_equals(choice.name, name)) {
+            plg_choice_add(&kept, &choice);
+            count++;
+        }
+    plg_text_free(panes);
+    *panes = kept;
+    return count;
+}
+
+/* Commas may stand between names as well as spaces. */
+static enum plg_status choose(struct plg_view *view, char *word, struct plg_text *panes,
+                              struct plg_error *error)
+{
+    const char sign = *word;
+    for (char *comma = word; (comma = strchr(comma, ','));)
+        *comma = ' ';
+    struct plg_choice choice;
+    for (const char *list = word + (sign == '+' || sign == '-'); plg_choice_next(&list, &choice);) {
+        PLG_TRY(plg_view_check(view, choice.name, error));
+        const size_t others = remove_pane(panes, choice.name);
+        if (sign == '-' && others == 0)
+            return PLG_FAIL(error, PLG_INVALID, "that would leave no pane; try layout text");
+        if (others == PLG_MAX_PANES)
+            return PLG_FAIL(error, PLG_INVALID, "there can be at most %d panes", PLG_MAX_PANES);
+        if (sign != '-')
+            plg_choice_add(panes, &choice);
+    }
+    return PLG_OK;
+}
+
+enum plg_status plg_call_panes(struct plg_call *call, size_t first, struct plg_text *panes,
+                               struct plg_error *error)
+{
+    bool afresh = false;
+    for (size_t i = first; i < call->count; i++)
+        afresh |= !is_scale(call->words[i]) && !strchr("+-", call->words[i][0]);
+    if (!afresh)
+        plg_view_panes(call->view, panes);
+    for (size_t i = first; i < call->count; i++)
+        if (!is_scale(call->words[i]))
+            PLG_TRY(choose(call->view, call->words[i], panes, error));
+    for (size_t i = first; i < call->count; i++)
+        if (is_scale(call->words[i]))
+            rescale(panes, call->words[i]);
+    return panes->failed ? PLG_NO_MEMORY(error) : PLG_OK;
+}
+
+struct plotting {
+    struct plg_config options;
+    struct plg_text panes;
+    struct plg_page page;
+    struct plg_box box;
+};
+
+static enum plg_status take_options(struct plg_call *call, struct plg_config *options,
+                                    struct plg_error *error)
+{
+    static const char *const keys[] = {"x", "smooth", "runs"};
+    for (size_t i = 0; i < PLG_COUNT_OF(keys); i++) {
+        const char *value = plg_call_take(call, keys[i]);
+        if (value && i == 1 && (plg_name_equals(value, "off") || strcmp(value, "0") == 0))
+            value = "1";
+        if (value)
+            PLG_TRY(plg_setting_store(plg_setting_find(plg_view_settings, keys[i]), value, options,
+                                      error));
+    }
+    const char *x = plg_config_get(options, "x");
+    struct plg_column unit;
+    if (x && !plg_name_equals(x, "auto"))
+        PLG_TRY(plg_unit_find(call->run->solver, x, &unit, error));
+    for (size_t i = 0; i < call->count; i++)
+        if (strchr(call->words[i], '='))
+            return PLG_FAIL(error, PLG_INVALID, "plot takes x=, smooth= and runs=, not '%.40s'",
+                            call->words[i]);
+    return PLG_OK;
+}
+
+static enum plg_status complete_page(struct plg_call *call, const struct plg_work *work,
+                                     struct plg_error *error)
+{
+    return plg_page_complete(&((struct plotting *)call->data)->page, work, error);
+}
+
+static enum plg_status print_page(struct plg_call *call, struct plg_error *error)
+{
+    (void)error;
+    struct plotting *plotting = call->data;
+    const struct plg_display display = {.ascii = strcmp(nl_langinfo(CODESET), "UTF-8") != 0,
+                                        .coarse = call->view->params.glyphs == PLG_GLYPHS_ASCII};
+    struct plg_cells sheet = {0};
+    struct plg_text text = {0};
+    plg_page_compose(&plotting->page, call->view, NULL, plotting->box, PLG_IN_TEXT);
+    plg_cells_reset(&sheet, display, (int)plotting->box.right, (int)plotting->box.bottom);
+    plg_page_draw(&plotting->page, &sheet.canvas);
+    plg_cells_print(&sheet, &text);
+    for (const char *line = plg_text_string(&text), *end; (end = strchr(line, '\n')); line = end + 1)
+        plg_call_say(call, PLG_STYLE_PLAIN, "%.*s", (int)(end - line), line);
+    plg_text_free(&text);
+    plg_cells_free(&sheet);
+    return PLG_OK;
+}
+
+static enum plg_status show(struct plg_call *call)
+{
+    struct plotting *plotting = call->data;
+    plg_text_free(&plotting->panes);
+    plg_view_panes(call->view, &plotting->panes);
+    const char *panes = plg_text_string(&plotting->panes);
+    plg_put_string(call->result, "panes", panes);
+    call->terse = true;
+    if (call->view->on_screen || call->front->json)
+        return PLG_OK;
+    const size_t columns = call->front->width ? call->front->width(call->front->hooks.context) : TEXT_COLUMNS;
+    plotting->box = (struct plg_box){1, 0, (double)columns, strchr(panes, ' ') ? MORE_TEXT_LINES : TEXT_LINES};
+    if (plg_run_standing(call->run).end == 0 && call->count > 0)
+        return PLG_OK;
+    plg_page_compose(&plotting->page, call->view, NULL, plotting->box, PLG_IN_TEXT);
+    return plg_call_defer(call, complete_page, print_page);
+}
+
+static enum plg_status start(struct plg_call *call, struct plg_error *error)
+{
+    struct plotting *plotting = call->data;
+    struct plg_config *chosen = &call->lab->view;
+    const bool reset = plg_call_take_word(call, "auto");
+    PLG_TRY(take_options(call, &plotting->options, error));
+    PLG_TRY(plg_call_panes(call, 0, &plotting->panes, error));
+    static const char *const keys[] = {"panes", "x", "smooth", "runs"};
+    for (size_t i = 0; reset && i < PLG_COUNT_OF(keys); i++)
+        plg_config_unset(chosen, keys[i]);
+    plg_config_merge(chosen, &plotting->options);
+    if (call->count > 0)
+        plg_config_set(chosen, "panes", plg_text_string(&plotting->panes));
+    if (plg_config_is(chosen, "layout", "text"))
+        plg_config_unset(chosen, "layout");
+    if (call->view->on_screen || call->count > 0 || reset)
+        plg_view_feature(call->view, NULL);
+    return show(call);
+}
+
+static void release(struct plg_call *call)
+{
+    struct plotting *plotting = call->data;
+    plg_config_free(&plotting->options);
+    plg_text_free(&plotting->panes);
+    plg_page_free(&plotting->page);
+}
+
+static void complete(struct plg_completer *completer)
+{
+    const struct plg_solver *solver = completer->lab->current->solver;
+    const char *sign = completer->word[0] == '+' ? "+" : completer->word[0] == '-' ? "-" : "";
+    struct plg_column column;
+    for (size_t i = 0; plg_column_at(solver, i, &column); i++) {
+        const bool unit = column.metric->flags & PLG_METRIC_UNIT;
+        if (!unit || plg_name_starts_with(completer->word, "x="))
+            plg_offer(completer, "%s%s", unit ? "x=" : sign, column.metric->name);
+    }
+    for (const struct plg_pane *const *pane = plg_panes; *pane; pane++)
+        if (!(*pane)->applies || (*pane)->applies(solver))
+            plg_offer(completer, "%s%s", sign, (*pane)->name);
+    for (size_t i = 0; i < PLG_COUNT_OF(scales); i++)
+        plg_offer(completer, "%s", scales[i]);
+    for (const char *const *word = PLG_WORDS("auto", "smooth=", "runs="); *word; word++)
+        plg_offer(completer, "%s", *word);
+    if (!plg_name_starts_with(completer->word, "x="))
+        plg_offer(completer, "x=");
+}
+
+const struct plg_command plg_command_plot = {
+    .name = "plot",
+    .usage = "[METRIC…] [x=UNIT] [log] [smooth=N] [runs=N]",
+    .summary = "Choose what the panes show",
+    .help = "Each metric gets a pane; see list metrics. +METRIC adds one, -METRIC takes one away, "
+            "A+B draws two in one pane, and plot auto goes back to the task's own.\n"
+            "log, linear, logx and loglog set the axes of all the panes, and METRIC:log those of "
+            "one. x= is update, trajectories, steps, seconds or another unit. smooth=N draws the "
+            "mean of the last N updates over the faint raw curve; it changes no data. runs=N is "
+            "how many of the latest runs on this task are drawn.\n"
+            "In batch and under --plain, the panes are printed as text.",
+    .example = "run 20; plot return kl:log x=update",
+    .topic = PLG_TOPIC_LOOK,
+    .flags = PLG_COMMAND_LOOKS,
+    .max_words = PLG_ANY_WORDS,
+    .data_size = sizeof(struct plotting),
+    .start = start,
+    .release = release,
+    .complete = complete,
+};
