@@ -1,5 +1,6 @@
 /* Reads the options, and runs commands in batch or hands over to the terminal front end. */
 #include <getopt.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 
 #include "config.h"
 #include "shell/command.h"
+#include "tui/tui.h"
 
 enum { EXIT_USAGE = 2, GO_ON = -1 };
 
@@ -140,8 +142,12 @@ int main(int argc, char **argv)
     restart_without_blas_threads(argv);
     struct options options = {0};
     int status = read_options(argc, argv, &options);
+    const bool attended =
+        !options.json && !options.commands.data && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    /* Characters only: another locale's numbers could have decimal commas. */
+    setlocale(LC_CTYPE, "");
     if (status == GO_ON)
-        status = run_batch(&options);
+        status = attended ? plg_tui_run(&options.launch, options.plain) : run_batch(&options);
     plg_text_free(&options.commands);
     return status;
 }

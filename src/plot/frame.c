@@ -28,7 +28,8 @@ bool plg_frame_write(struct plg_frame *frame, struct plg_point at, double align,
         if (i >= 0 && i < columns && line[i])
             return false;
     memset(line + first, true, (size_t)width);
-    frame->canvas->type->text(frame->canvas, (struct plg_point){left, at.y - 0.5}, align, text, pen);
+    frame->canvas->type->text(frame->canvas, (struct plg_point){left, at.y - 0.5}, align, text,
+                              pen);
     return true;
 }
 
@@ -82,8 +83,8 @@ static void choose_ticks(const struct plg_figure *figure, enum plg_layer_kind ki
         const struct plg_datum *datum = &layer->data[i];
         struct plg_tick tick = {.value = kind == PLG_X_TICKS ? datum->x : datum->y};
         const char *text = datum->text ? datum->text : "";
-        snprintf(tick.label.text, sizeof tick.label.text, "%.*s", (int)plg_text_fit(text, 24, false),
-                 text);
+        snprintf(tick.label.text, sizeof tick.label.text, "%.*s",
+                 (int)plg_text_fit(text, 24, false), text);
         const double share = plg_scale_share(scale, tick.value);
         if (share >= 0 && share <= 1)
             scale->ticks[scale->count++] = tick;
@@ -118,14 +119,15 @@ static void place_data(struct plg_frame *frame)
 static double y_ticks_for(const struct plg_box *plot)
 {
     const double lines = plot->bottom - plot->top;
-    return lines < 3 ? 2 : lines < 5 ? 3 : fmin(3 + lines / 4, 9);
+    return lines < 3 ? 2 : fmin(2.5 + lines / 3.5, 9);
 }
 
 static double gutter_width(struct plg_frame *frame)
 {
     int widest = LEAST_GUTTER;
     for (size_t i = 0; i < frame->y.count; i++) {
-        const int width = frame->canvas->type->measure(frame->canvas, frame->y.ticks[i].label.text, false);
+        const int width =
+            frame->canvas->type->measure(frame->canvas, frame->y.ticks[i].label.text, false);
         widest = width > widest ? width : widest;
     }
     return fmin(widest + 1, floor((frame->whole.right - frame->whole.left) / 2));
@@ -157,16 +159,29 @@ static void draw_marks(struct plg_frame *frame, bool with_text)
             const double x = column_of(frame, layer->data[i].x), y = frame->plot.bottom + 0.5;
             if (!text == with_text || !(x >= frame->plot.left && x < frame->plot.right))
                 continue;
-            const char *sign = text ? "▲" : "•";
-            if (!plg_frame_write(frame, (struct plg_point){x, y}, 0.5, 0, sign, layer->pen) || !text)
+            const char *sign = text ? "▲" : "·";
+            if (!plg_frame_write(frame, (struct plg_point){x, y}, 0.5, !text, sign, layer->pen) ||
+                !text)
                 continue;
             if (!plg_frame_write(frame, (struct plg_point){x + 0.5, y}, 0, 0, text, layer->pen))
                 plg_frame_write(frame, (struct plg_point){x - 0.5, y}, 1, 0, text, layer->pen);
         }
 }
 
+/* Into the axis, as far to the right as there is room. */
+static void squeeze_label(struct plg_frame *frame, const char *label)
+{
+    const struct plg_box plot = frame->plot;
+    const int width = frame->canvas->type->measure(frame->canvas, label, false);
+    for (int right = (int)plot.right; right - width > plot.left; right--)
+        if (plg_frame_write(frame, (struct plg_point){right, plot.bottom + 0.5}, 1, 1, label,
+                            faint))
+            return;
+}
+
 static void draw_x_axis(struct plg_frame *frame, bool roomy)
 {
+    const char *label = frame->figure->x.label;
     const struct plg_box plot = frame->plot;
     struct plg_canvas *canvas = frame->canvas;
     const double axis = plot.bottom + 0.5;
@@ -179,15 +194,18 @@ static void draw_x_axis(struct plg_frame *frame, bool roomy)
     frame->canvas->over_data = true;
     draw_marks(frame, true);
     frame->canvas->over_data = false;
-    for (size_t i = frame->x.count; i-- > 0;) {
-        const struct plg_tick *tick = &frame->x.ticks[i];
+    /* The ends say most, so they come before the label and the ticks between. */
+    for (size_t i = 0; i < frame->x.count; i++) {
+        const struct plg_tick *tick = &frame->x.ticks[(i + frame->x.count - 1) % frame->x.count];
         const struct plg_point at = {column_of(frame, tick->value), axis + roomy};
         plg_frame_write(frame, at, 0.5, 1, tick->label.text, (struct plg_pen){0});
+        if (i == 1 && label && !roomy)
+            squeeze_label(frame, label);
     }
     draw_marks(frame, false);
-    if (frame->figure->x.label)
-        plg_frame_write(frame, (struct plg_point){(plot.left + plot.right) / 2, axis + roomy + 1},
-                        0.5, 0, frame->figure->x.label, faint);
+    if (label && roomy)
+        plg_frame_write(frame, (struct plg_point){(plot.left + plot.right) / 2, axis + 2}, 0.5, 0,
+                        label, faint);
 }
 
 static void draw_axes(struct plg_frame *frame, bool has_data)
@@ -196,7 +214,7 @@ static void draw_axes(struct plg_frame *frame, bool has_data)
     struct plg_box *plot = &frame->plot;
     const double lines = plot->bottom - plot->top;
     const bool roomy = lines >= ROOMY_LINES || frame->canvas->fine;
-    plot->bottom -= 1 + roomy + (figure->x.label && lines >= 6);
+    plot->bottom -= 1 + roomy + (figure->x.label && roomy);
     if (has_data)
         choose_ticks(figure, PLG_Y_TICKS, &frame->y, y_ticks_for(plot));
     plot->left += gutter_width(frame);

@@ -63,7 +63,7 @@ static int entry_width(const struct plg_frame *frame, const struct plg_layer *la
     describe(layer, &text);
     const int width = measure(frame, plg_text_string(&text), false);
     plg_text_free(&text);
-    return sample_width(frame, layer) + 1 + width + reading_width(frame, layer);
+    return sample_width(frame, layer) + (width > 0) + width + reading_width(frame, layer);
 }
 
 static void draw_sample(struct plg_frame *frame, const struct plg_layer *layer, struct plg_point at)
@@ -91,7 +91,7 @@ static void draw_sample(struct plg_frame *frame, const struct plg_layer *layer, 
         break;
     case PLG_MARKS:
         plg_frame_write(frame, (struct plg_point){right, at.y}, 1, 0,
-                        layer->count && layer->data[0].text ? "▲" : "•", layer->pen);
+                        layer->count && layer->data[0].text ? "▲" : "·", layer->pen);
         break;
     case PLG_ARROWS:
         canvas->type->arrow(canvas, line[0], line[1], layer->pen);
@@ -109,7 +109,7 @@ static void draw_entry(struct plg_frame *frame, const struct plg_layer *layer, s
     struct plg_text text = {0};
     describe(layer, &text);
     draw_sample(frame, layer, at);
-    at.x += sample_width(frame, layer) + 1;
+    at.x += sample_width(frame, layer) + (text.length > 0);
     const double right = frame->whole.right - reading_width(frame, layer);
     at.x = write_within(frame, at, right, plg_text_string(&text), pen) + 1;
     if (!isnan(layer->reading))
@@ -125,7 +125,7 @@ static struct legend gather(const struct plg_figure *figure)
     for (int rank = 0; rank < 3; rank++)
         for (const struct plg_layer *layer = figure->layers; layer; layer = layer->next) {
             const bool backdrop = layer->pen.colour == PLG_GREY || layer->kind == PLG_MARKS;
-            if (!layer->label || rank != (backdrop ? 2 : layer->pen.dim))
+            if (!layer->label || !layer->count || rank != (backdrop ? 2 : layer->pen.dim))
                 continue;
             if (legend.total++ < MAX_ENTRIES)
                 legend.entries[legend.count++] = layer;

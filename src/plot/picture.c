@@ -182,8 +182,8 @@ static void marker(struct plg_canvas *canvas, struct plg_point at, struct plg_pe
     static const struct {
         int corners;
         double turn, radius, waist;
-    } shapes[] = {{12, 0, 4, 1},     {4, 1, 6, 0.36},   {4, 1, 5.2, 0.707}, {3, 6, 5.6, 0.5},
-                  {4, 0, 6, 0.36},   {4, 0, 5.4, 0.707}, {5, 6, 6.4, 0.45}};
+    } shapes[] = {{12, 0, 4, 1},   {4, 1, 6, 0.36},    {4, 1, 5.2, 0.707}, {3, 6, 5.6, 0.5},
+                  {4, 0, 6, 0.36}, {4, 0, 5.4, 0.707}, {5, 6, 6.4, 0.45}};
     const size_t kind = fine ? 0 : plg_colour_marker(pen.colour);
     const double size = shapes[kind].radius * (fine ? 0.45 : 1) * (canvas->thick ? 1.4 : 1);
     cairo_t *cairo = begin(canvas, pen);
@@ -192,7 +192,8 @@ static void marker(struct plg_canvas *canvas, struct plg_point at, struct plg_pe
     for (int i = 0; i < 2 * shapes[kind].corners; i++) {
         const double angle = M_PI * (shapes[kind].turn / 4 + (double)i / shapes[kind].corners);
         const double radius = size * (i % 2 ? shapes[kind].waist : 1);
-        cairo_line_to(cairo, at.x * COLUMN + radius * cos(angle), at.y * LINE + radius * sin(angle));
+        cairo_line_to(cairo, at.x * COLUMN + radius * cos(angle),
+                      at.y * LINE + radius * sin(angle));
     }
     cairo_fill(cairo);
     cairo_restore(cairo);
@@ -247,8 +248,9 @@ struct plg_picture *plg_picture_open(enum plg_picture_format format, FILE *file,
     struct plg_picture *picture = malloc(sizeof *picture);
     if (!picture)
         return NULL;
-    *picture = (struct plg_picture){
-        .canvas = {.type = &type, .fine = true, .marks_lines = true}, .format = format, .file = file};
+    *picture = (struct plg_picture){.canvas = {.type = &type, .fine = true, .marks_lines = true},
+                                    .format = format,
+                                    .file = file};
     picture->surface =
         open_surface(picture, columns * COLUMN + 2 * MARGIN, lines * LINE + 2 * MARGIN);
     cairo_t *cairo = picture->cairo = cairo_create(picture->surface);
@@ -287,4 +289,11 @@ enum plg_status plg_picture_close(struct plg_picture *picture, struct plg_error 
         return PLG_FAIL(error, PLG_IO, "%s",
                         write_error ? strerror(write_error) : cairo_status_to_string(status));
     return PLG_OK;
+}
+
+/* Fontconfig keeps its settings behind offsets, which a leak checker takes for lost memory. */
+const char *__lsan_default_suppressions(void); // NOLINT(bugprone-reserved-identifier)
+const char *__lsan_default_suppressions(void)  // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libfontconfig\n";
 }

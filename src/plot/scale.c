@@ -26,7 +26,10 @@ struct plg_digits plg_number_brief(double number, int digits)
     struct plg_digits out = {"0"};
     const double size = fabs(number);
     if (!isfinite(number))
-        snprintf(out.text, sizeof out.text, "%s", isnan(number) ? "-" : number > 0 ? "inf" : "-inf");
+        snprintf(out.text, sizeof out.text, "%s",
+                 isnan(number) ? "-"
+                 : number > 0  ? "inf"
+                               : "-inf");
     else if (size >= 999e6 || (size > 0 && size < 0.9999e-3))
         out = scientific(number, digits);
     else if (size >= 1e4) {
@@ -114,11 +117,16 @@ static void add_tick(struct plg_scale *scale, double value, struct plg_digits la
         scale->ticks[scale->count++] = (struct plg_tick){value, label};
 }
 
+static double multiples(double low, double high, double step)
+{
+    return floor(high / step + SLACK) - ceil(low / step - SLACK) + 1;
+}
+
 /* The least round step that has at most `most` multiples from low to high. */
 static double choose_step(double low, double high, size_t most, double least)
 {
     double step = plg_round_up(fmax((high - low) / (double)(most + 1), least));
-    while (floor(high / step + SLACK) - ceil(low / step - SLACK) >= (double)most)
+    while (multiples(low, high, step) > (double)most)
         step = plg_round_up(1.5 * step);
     return step;
 }
@@ -140,7 +148,9 @@ static void tick_evenly(struct plg_scale *scale, double low, double high, size_t
 
 static void tick_decades(struct plg_scale *scale, size_t most)
 {
-    const int step = (int)choose_step(scale->low, scale->high, most, 1);
+    int step = 1;
+    while (multiples(scale->low, scale->high, step) > (double)most)
+        step = step < 6 ? step + 1 : (int)plg_round_up(step + 1);
     const bool plain = scale->low > -3.5 && scale->high < 4.5;
     for (int k = (int)ceil(scale->low / step - SLACK) * step; k <= scale->high + SLACK; k += step) {
         const double value = pow(10, k);

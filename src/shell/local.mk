@@ -19,3 +19,6 @@ libfront_a_SOURCES += \
 	src/shell/show.c \
 	src/shell/table.c \
 	src/shell/words.c
+
+# The commands that look after the panes.
+libfront_a_SOURCES += src/shell/keys.c src/shell/layout.c src/shell/plot.c src/shell/state_path.c

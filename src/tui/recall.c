@@ -9,6 +9,8 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 
+#include "shell/state_path.h"
+
 enum { KEPT_LINES = 2000 };
 
 static struct plg_text path;
@@ -26,7 +28,8 @@ void plg_history_load(void)
     read_history(path.data);
 }
 
-/* Each line is appended at once, so that several workbenches share the file and a kill loses none. */
+/* Each line is appended at once, so that several workbenches share the file and a kill loses none.
+ */
 void plg_history_add(const char *line)
 {
     const HIST_ENTRY *last = history_get(history_base + history_length - 1);

@@ -8,13 +8,12 @@
 #include "tui/terminal.h"
 
 /* The fewest lines that are worth giving to panes: beside a long reply, and at all. */
-enum { SHARED_LINES = 9, LEAST_LINES = 4, LEAST_COLUMNS = 16 };
+enum { SHARED_LINES = 7, LEAST_LINES = 4, LEAST_COLUMNS = 16 };
 
 static const double TICK = 1.0 / 12;
 
 /* The most useful keys come first, and as many are shown as fit. */
-static void draw_key_hints(struct plg_cells *sheet, int line,
-                           int left)
+static void draw_key_hints(struct plg_cells *sheet, int line, int left)
 {
     static const size_t by_use[PLG_FUNCTION_KEYS] = {0, 4, 5, 3, 6, 2, 1};
     bool shown[PLG_FUNCTION_KEYS] = {0};
@@ -57,13 +56,16 @@ static int draw_last_line(const struct plg_shell *shell, struct plg_cells *sheet
 }
 
 static const char *choose_hint(const struct plg_screen *screen, const struct plg_shell *shell,
-                               bool panes_hidden)
+                               bool log_has_grown)
 {
     if (screen->log.below > 0)
         return " PgDn for more ";
     if (plg_shell_activity(shell).waiting)
         return " Enter to go on ";
-    return panes_hidden ? " Enter for the panes " : NULL;
+    if (log_has_grown)
+        return screen->page.count == 0 || screen->page.left_out ? " Enter for the panes " : NULL;
+    const bool idle = !plg_shell_activity(shell).command;
+    return idle && screen->page.left_out ? " not all panes fit " : NULL;
 }
 
 static void draw_body(struct plg_screen *screen, const struct plg_shell *shell)
@@ -73,8 +75,8 @@ static void draw_body(struct plg_screen *screen, const struct plg_shell *shell)
     const int header = sheet->lines >= 6, status = sheet->lines >= 4;
     const int room = sheet->lines - 1 - header - status;
     const int least = view->params.layout == PLG_LAYOUT_PROJECTOR ? 2 : (room + 3) / 6;
-    const bool has_panes = view->params.layout != PLG_LAYOUT_TEXT &&
-                           room - least >= LEAST_LINES && sheet->columns >= LEAST_COLUMNS;
+    const bool has_panes = view->params.layout != PLG_LAYOUT_TEXT && room - least >= LEAST_LINES &&
+                           sheet->columns >= LEAST_COLUMNS;
     const int shared = room - SHARED_LINES > least ? room - SHARED_LINES : least;
     const int log = has_panes ? plg_log_height(&screen->log, sheet, least, shared, room) : room;
     const int bottom = header + room - log, gap = bottom > 30;
@@ -86,7 +88,7 @@ static void draw_body(struct plg_screen *screen, const struct plg_shell *shell)
         plg_header_draw(shell, sheet, 0);
     if (status)
         plg_status_draw(shell, &screen->speedometer,
-                        choose_hint(screen, shell, has_panes && log == room), sheet, bottom);
+                        choose_hint(screen, shell, has_panes && log > least), sheet, bottom);
 }
 
 double plg_screen_draw(struct plg_screen *screen, const struct plg_shell *shell)

@@ -56,7 +56,8 @@ void plg_header_draw(const struct plg_shell *shell, struct plg_cells *sheet, int
                  run->id);
     plg_run_headline(run, &settings);
     describe_state(shell, &state);
-    const int column = plg_cells_write(sheet, 1, line, sheet->columns, plg_text_string(&name), bold);
+    const int column =
+        plg_cells_write(sheet, 1, line, sheet->columns, plg_text_string(&name), bold);
     const int state_column = sheet->columns - 1 - width_of(sheet, &state);
     if (state_column > column)
         plg_cells_write(sheet, state_column, line, sheet->columns, plg_text_string(&state), bold);
@@ -156,26 +157,32 @@ static int draw_progress(const struct plg_shell *shell, struct plg_speedometer *
     return right;
 }
 
-static void draw_readings(const struct plg_shell *shell, struct plg_cells *sheet, int line, int right)
+static void draw_readings(const struct plg_shell *shell, struct plg_cells *sheet, int line,
+                          int right)
 {
     const struct plg_run *run = plg_shell_lab(shell)->current;
     const struct plg_mixed cursor = plg_shell_view(shell)->params.cursor;
     const struct plg_standing standing = plg_run_standing(run);
     const bool at_cursor = cursor.word == PLG_NO_WORD;
-    const uint32_t update = at_cursor ? (uint32_t)fmin(cursor.number, standing.end) : standing.update;
+    const uint32_t update =
+        at_cursor ? (uint32_t)fmin(cursor.number, standing.end) : standing.update;
     struct plg_column column;
     for (size_t i = 0, at = 1; plg_column_at(run->solver, i, &column); i++) {
         const double value = plg_run_value(run, column, update);
         if (i > 0 && (!(column.metric->flags & PLG_METRIC_TICKER) || isnan(value) || !update))
             continue;
         struct plg_text name = {0}, number = {0};
-        plg_text_add(&name, "%s%s ", i ? " " : at_cursor ? " cursor at " : " ",
-                     plg_metric_label(column.metric));
+        plg_text_add(&name, "%s%s ",
+                     i           ? " "
+                     : at_cursor ? " cursor at "
+                                 : " ",
+                     i ? plg_metric_label(column.metric) : column.metric->name);
         if (column.metric->flags & PLG_METRIC_WHOLE)
             plg_text_add(&number, "%.0f ", value);
         else
             plg_text_add(&number, "%s ", plg_number_brief(value, 3).text);
-        const int middle = (int)at + width_of(sheet, &name), end = middle + width_of(sheet, &number);
+        const int middle = (int)at + width_of(sheet, &name),
+                  end = middle + width_of(sheet, &number);
         if (end <= right) {
             plg_cells_write(sheet, (int)at, line, right, plg_text_string(&name), faint);
             plg_cells_write(sheet, middle, line, right, plg_text_string(&number), bold);

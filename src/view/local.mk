@@ -7,3 +7,4 @@ libfront_a_SOURCES += \
 	src/view/study.c src/view/study.h \
 	src/view/view.c src/view/view.h
 libfront_a_SOURCES += src/view/contours.c src/view/policy.c
+libfront_a_SOURCES += src/view/watch.c

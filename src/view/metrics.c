@@ -58,7 +58,8 @@ static void add_target(const struct plg_scene *scene, struct plg_figure *figure,
     const struct plg_solver *solver = scene->run->solver;
     const struct plg_metric *score = plg_column_of_row(solver, solver->score).metric;
     const bool scored = column.metric == score || strcmp(column.metric->name, "return") == 0;
-    if (!scored || solver->common.target.word != PLG_NO_WORD)
+    const bool empty = scene->run_count == 1 && plg_run_standing(scene->run).end == 0;
+    if (!scored || empty || solver->common.target.word != PLG_NO_WORD)
         return;
     const struct plg_pen pen = {.colour = PLG_GREY, .dash = PLG_DASHED};
     const bool room = scene->columns >= NARROW + 12 * (int)scene->run_count - 12;
@@ -95,10 +96,8 @@ static void add_marks(const struct plg_scene *scene, struct plg_figure *figure,
     for (const struct plg_mark *mark = marks; mark < marks + count; mark++) {
         const double x = plg_run_value(scene->run, unit, mark->update);
         if (!mark->is_setting) {
-            const bool first_pane = scene->page->count == 0;
-            events = events
-                         ? events
-                         : plg_figure_add(figure, PLG_MARKS, pen, first_pane ? mark->text : NULL);
+            if (!events && scene->page->count == 0) /* the first pane is enough */
+                events = plg_figure_add(figure, PLG_MARKS, pen, mark->text);
             plg_layer_point(events, x, 0);
         } else if (x >= figure->x.min) {
             struct plg_text text = {0};

@@ -5,7 +5,7 @@
 #include "view/choice.h"
 #include "view/study.h"
 
-enum { LEAST_COLUMNS = 24, LEAST_LINES = 4, AMPLE_COLUMNS = 36, GAP = 2 };
+enum { LEAST_COLUMNS = 24, LEAST_LINES = 6, AMPLE_COLUMNS = 36, GAP = 2 };
 
 struct cast {
     size_t count;
@@ -69,7 +69,9 @@ static size_t count_rows(struct cast *cast, enum plg_layout layout, double colum
     else if (layout == PLG_LAYOUT_COLUMNS || layout == PLG_LAYOUT_PROJECTOR)
         rows = 1;
     rows = smaller(rows, most_rows);
-    cast->count = smaller(cast->count, layout == PLG_LAYOUT_ROWS ? rows : rows * most_across);
+    const bool strip = layout == PLG_LAYOUT_AUTO && rows == 1 && !with_picture;
+    const size_t across = layout == PLG_LAYOUT_ROWS ? 1 : strip ? ample : most_across;
+    cast->count = smaller(cast->count, rows * across);
     return rows;
 }
 
@@ -183,8 +185,10 @@ void plg_page_compose(struct plg_page *page, struct plg_view *view, const char *
     struct cast cast = {0};
     if (box.right > box.left && box.bottom > box.top)
         cast_panes(&cast, view, panes, medium);
+    const size_t wanted = cast.count;
     if (cast.count)
         tile(&cast, scene.params->layout, box, page->boxes);
+    page->left_out = wanted - cast.count;
     for (page->count = 0; page->count < cast.count; page->count++)
         draw_pane(scene, cast.panes[page->count], &cast.choices[page->count],
                   page->boxes[page->count], &page->figures[page->count]);

@@ -87,7 +87,7 @@ void plg_view_press(struct plg_view *view, enum plg_press press); /* takes there
 
 /* The panes at one moment, arranged in a box. Starts zeroed. */
 struct plg_page {
-    size_t count;
+    size_t count, left_out; /* for want of room */
     struct plg_figure figures[PLG_MAX_PANES];
     struct plg_box boxes[PLG_MAX_PANES];
     double again; /* seconds until it changes by itself; INFINITY if it does not */

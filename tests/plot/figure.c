@@ -57,7 +57,7 @@ Test(figure, a_gap_in_the_data_breaks_the_line)
     struct plg_layer *line = plg_figure_add(&figure, PLG_LINE, plg_series_pen(0), NULL);
     for (int x = 0; x <= 10; x++)
         plg_layer_point(line, x, x == 5 ? NAN : 1);
-    expect_drawing(&figure, ascii, 20, 1, "********   *********\n");
+    expect_drawing(&figure, ascii, 20, 1, "*********  *********\n");
 }
 
 Test(figure, a_square_is_twice_as_many_columns_as_lines)
@@ -75,7 +75,8 @@ Test(figure, series_differ_without_colour)
         for (int x = 0; x <= 100; x++)
             plg_layer_point(line, x, (double)i);
     }
-    struct plg_text braille = render(&figure, monochrome, 80, 20), plain = render(&figure, ascii, 80, 20);
+    struct plg_text braille = render(&figure, monochrome, 80, 20),
+                    plain = render(&figure, ascii, 80, 20);
     const char *const signs[][2] = {{"●", "***"}, {"×", "xxx"}, {"□", "ooo"},
                                     {"△", "%%%"}, {"+", "+++"}, {"◇", "@@@"}};
     for (size_t i = 0; i < PLG_SERIES_COLOURS; i++) {
@@ -105,14 +106,15 @@ static double wild_number(struct plg_stream *stream)
 static struct plg_axis wild_axis(struct plg_stream *stream)
 {
     const uint32_t bits = plg_stream_bits(stream);
-    return (struct plg_axis){bits & 1 ? "θ" : NULL, bits & 2, bits & 4, bits & 8,
+    return (struct plg_axis){bits & 1 ? "θ" : NULL, bits & 2,           bits & 4, bits & 8,
                              wild_number(stream),   wild_number(stream)};
 }
 
 static void fill_wildly(struct plg_figure *figure, struct plg_stream *stream)
 {
     const uint32_t bits = plg_stream_bits(stream);
-    *figure = (struct plg_figure){.equal_aspect = bits & 1, .bare = (bits & 6) == 6, .thick = bits & 8};
+    *figure =
+        (struct plg_figure){.equal_aspect = bits & 1, .bare = (bits & 6) == 6, .thick = bits & 8};
     figure->x = wild_axis(stream);
     figure->y = wild_axis(stream);
     plg_text_add(&figure->title, "<b>‖w−w*‖ & Q̂ \xFF");

@@ -34,7 +34,7 @@ Test(scale, ticks_are_round)
     expect_ticks(false, 0, 20000, 5, "0 5k 10k 15k 20k");
     expect_ticks(false, 1000.001, 1000.003, 3, "1000.001 1000.002 1000.003");
     expect_ticks(true, 0.02, 70, 5, "0.01 0.1 1 10 100");
-    expect_ticks(true, 2e-12, 0.5, 4, "1e-10 1e-5 1");
+    expect_ticks(true, 2e-12, 0.5, 4, "1e-12 1e-8 1e-4 1");
     expect_ticks(true, 1, 10, 5, "1 2 5 10");
 }
 
@@ -85,9 +85,10 @@ Test(scale, numbers_are_brief)
     static const struct {
         double number;
         const char *text;
-    } cases[] = {{962.4, "962"},     {999.7, "1000"},     {0.008123, "0.00812"}, {1.2e-5, "1.2e-5"},
-                 {25000, "25k"},     {999999, "1M"},      {-3e20, "-3e20"},      {-0.0, "0"},
-                 {INFINITY, "inf"},  {-1234.5, "-1234"},  {NAN, "-"}};
+    } cases[] = {{962.4, "962"},     {999.7, "1000"}, {0.008123, "0.00812"},
+                 {1.2e-5, "1.2e-5"}, {25000, "25k"},  {999999, "1M"},
+                 {-3e20, "-3e20"},   {-0.0, "0"},     {INFINITY, "inf"},
+                 {-1234.5, "-1234"}, {NAN, "-"}};
     for (size_t i = 0; i < PLG_COUNT_OF(cases); i++)
         cr_expect_str_eq(plg_number_brief(cases[i].number, 3).text, cases[i].text);
 }
