@@ -67,11 +67,11 @@ struct plg_newton {
     struct plg_newton_update {
         uint64_t steps, reads, guarded; /* `guarded` counts the steps that the safeguard changed */
         double f_before;
-        size_t sample;                   /* of the last step */
-        const struct plg_sketch *sketch; /* likewise */
-        size_t averaged;                 /* SAN's averaging steps, or TCS's feature steps */
-        size_t cg_rounds;                /* Newton's */
-        double length;                   /* the share of the last step that a line search kept */
+        size_t sample;                      /* of the last step */
+        const struct plg_projector *sketch; /* likewise */
+        size_t averaged;                    /* SAN's averaging steps, or TCS's feature steps */
+        size_t cg_rounds;                   /* Newton's */
+        double length;                      /* the share of the last step that a line search kept */
     } last;
     double *w_before;
 };

@@ -6,7 +6,7 @@ enum { MAX_SKETCH_SIZE = 2000, MAX_HALVINGS = 30 };
 
 struct sketched {
     double recent_f; /* lasting: a running mean of f */
-    struct plg_sketch sketch;
+    struct plg_projector sketch;
     double *direction, *from, *column, *product;
 };
 
@@ -20,17 +20,17 @@ static bool by_rows(const struct plg_newton *s)
 /* Writes SᵀF(w), and returns its length. */
 static double sketch_residual(struct plg_newton *s)
 {
-    struct plg_sketch *sketch = &((struct sketched *)s->own)->sketch;
+    struct plg_projector *sketch = &((struct sketched *)s->own)->sketch;
     struct plg_objective *at = &s->objective;
     if (!by_rows(s))
         plg_objective_evaluate(at, s->w);
     for (size_t k = 0; by_rows(s) && k < sketch->picked; k++)
         at->slopes[sketch->picks[k]] = plg_objective_equation(at, sketch->picks[k], s->w);
-    plg_sketch_apply(sketch, by_rows(s) ? at->slopes : at->gradient, sketch->residual);
+    plg_projector_apply(sketch, by_rows(s) ? at->slopes : at->gradient, sketch->residual);
     return plg_norm(sketch->tau, sketch->residual);
 }
 
-static void sketch_jacobian(const struct plg_data *jacobian, struct plg_sketch *sketch)
+static void sketch_jacobian(const struct plg_data *jacobian, struct plg_projector *sketch)
 {
     plg_zero(sketch->tau * sketch->dim, sketch->rows);
     for (size_t k = 0; k < sketch->picked; k++) {
@@ -44,7 +44,7 @@ static void sketch_jacobian(const struct plg_data *jacobian, struct plg_sketch *
 }
 
 /* The picked rows of H if W = I, and otherwise the block where they meet the picked columns. */
-static void pick_curvature(struct plg_curvature H, struct plg_sketch *sketch)
+static void pick_curvature(struct plg_curvature H, struct plg_projector *sketch)
 {
     const bool whole = sketch->metric == PLG_SKETCH_EUCLIDEAN;
     const size_t width = whole ? sketch->dim : sketch->tau;
@@ -72,16 +72,16 @@ static void pick_curvature(struct plg_curvature H, struct plg_sketch *sketch)
 static enum plg_status mix_curvature(struct plg_curvature H, struct sketched *own,
                                      const struct plg_work *work, struct plg_error *error)
 {
-    struct plg_sketch *sketch = &own->sketch;
+    struct plg_projector *sketch = &own->sketch;
     for (size_t c = 0; c < sketch->tau; c++) {
         PLG_TRY(plg_work_check(work, error));
         plg_zero(sketch->dim, own->column);
-        plg_sketch_add_column(sketch, c, 1, own->column);
+        plg_projector_add_column(sketch, c, 1, own->column);
         plg_curvature_times(H, own->column, own->product);
         if (sketch->metric == PLG_SKETCH_EUCLIDEAN)
             plg_copy(sketch->dim, own->product, sketch->rows + c * sketch->dim);
         else
-            plg_sketch_apply(sketch, own->product, sketch->gram.matrix + c * sketch->tau);
+            plg_projector_apply(sketch, own->product, sketch->gram.matrix + c * sketch->tau);
     }
     return PLG_OK;
 }
@@ -126,9 +126,9 @@ static enum plg_status step(struct plg_newton *s, const struct plg_work *work,
                             struct plg_error *error)
 {
     struct sketched *own = s->own;
-    struct plg_sketch *sketch = &own->sketch;
+    struct plg_projector *sketch = &own->sketch;
     struct plg_stream stream = plg_newton_stream(s, PLG_FOR_SOLVER, s->steps);
-    plg_sketch_draw(sketch, &stream);
+    plg_projector_draw(sketch, &stream);
     s->last.sketch = sketch;
     const size_t cost = by_rows(s) ? sketch->picked : s->n;
     const double residual = sketch_residual(s);
@@ -140,7 +140,7 @@ static enum plg_status step(struct plg_newton *s, const struct plg_work *work,
     else
         pick_curvature(plg_objective_curvature(&s->objective), sketch);
     plg_zero(s->d, own->direction);
-    plg_sketch_project(sketch, 1, own->direction);
+    plg_projector_step(sketch, 1, own->direction);
     if (sketch->metric == PLG_SKETCH_ENERGY)
         return plg_newton_descend(s, own->direction, work, error);
     return shrink_residual(s, residual, cost, work, error);
@@ -163,7 +163,7 @@ static enum plg_status start(struct plg_newton *s, enum plg_sketch_kind kind,
     struct sketched *own = PLG_NEWTON_OWN(s, struct sketched);
     if (!own)
         return PLG_NO_MEMORY(error);
-    plg_sketch_init(&own->sketch, kind, size, metric, s->d, arena);
+    plg_projector_init(&own->sketch, kind, size, metric, s->d, arena);
     PLG_STATE_ADD(&s->base.state, "recent_f", own->recent_f);
     own->direction = PLG_NEW(arena, double, s->d);
     own->from = PLG_NEW(arena, double, s->d);
@@ -189,7 +189,7 @@ static enum plg_status kaczmarz_start(struct plg_newton *s, struct plg_error *er
 
 static void explain(const struct plg_newton *s, struct plg_text *out)
 {
-    const struct plg_sketch *sketch = s->last.sketch;
+    const struct plg_projector *sketch = s->last.sketch;
     if (sketch->kind == PLG_SKETCH_SAMPLE)
         plg_text_add(out, "sketch     equation %u of %zu\n", sketch->picks[0] + 1, s->d);
     else

@@ -11,7 +11,7 @@ struct tcs {
     double *alpha; /* lasting */
 
     struct plg_loss loss; /* without C, which cancels from ∇f = 0 */
-    struct plg_sketch batch;
+    struct plg_projector batch;
     double *h, *dense; /* for each sample of the batch; one of them, spread out */
     struct plg_linear linear;
     bool prepared;
@@ -31,7 +31,7 @@ static enum plg_status start(struct plg_newton *s, struct plg_error *error)
     own->loss = s->problem->loss;
     own->loss.C = 1;
     own->alpha = plg_newton_lasting(s, "tcs_alpha", s->n);
-    plg_sketch_init(&own->batch, PLG_SKETCH_BATCH, size, PLG_SKETCH_ENERGY, s->n, arena);
+    plg_projector_init(&own->batch, PLG_SKETCH_BATCH, size, PLG_SKETCH_ENERGY, s->n, arena);
     plg_linear_init(&own->linear, PLG_LINEAR_AUTO, s->d, arena);
     own->h = PLG_NEW(arena, double, own->batch.tau);
     own->dense = PLG_NEW(arena, double, s->d);
@@ -45,9 +45,9 @@ static enum plg_status start(struct plg_newton *s, struct plg_error *error)
 static void sample_step(struct plg_newton *s, struct plg_stream *stream)
 {
     struct tcs *own = s->own;
-    struct plg_sketch *batch = &own->batch;
+    struct plg_projector *batch = &own->batch;
     const struct plg_data *data = &s->problem->data;
-    plg_sketch_draw(batch, stream);
+    plg_projector_draw(batch, stream);
     s->last.sketch = batch;
     for (size_t r = 0; r < batch->tau; r++) {
         const size_t i = batch->picks[r];
@@ -63,7 +63,7 @@ static void sample_step(struct plg_newton *s, struct plg_stream *stream)
                 at.h * own->h[c] * plg_row_dot(plg_data_row(data, batch->picks[c]), own->dense);
         plg_row_add(a, -1, own->dense);
     }
-    plg_sketch_project(batch, -s->params.eta, own->alpha);
+    plg_projector_step(batch, -s->params.eta, own->alpha);
     for (size_t r = 0; r < batch->tau; r++)
         plg_row_add(plg_data_row(data, batch->picks[r]),
                     -s->params.eta * own->h[r] * batch->multipliers[r], s->w);

@@ -2,21 +2,21 @@
 
 #include "base/vector.h"
 
-void plg_sketch_init(struct plg_sketch *sketch, enum plg_sketch_kind kind, size_t size,
-                     enum plg_sketch_metric metric, size_t dim, struct plg_arena *arena)
+void plg_projector_init(struct plg_projector *sketch, enum plg_sketch_kind kind, size_t size,
+                        enum plg_sketch_metric metric, size_t dim, struct plg_arena *arena)
 {
     size = kind == PLG_SKETCH_SAMPLE ? 1 : plg_min(size, dim);
     const size_t tau = kind == PLG_SKETCH_AVERAGE ? 1 : size;
     const size_t picked = kind == PLG_SKETCH_GAUSSIAN ? dim : size;
-    *sketch = (struct plg_sketch){.kind = kind,
-                                  .metric = metric,
-                                  .dim = dim,
-                                  .tau = tau,
-                                  .picked = picked,
-                                  .picks = PLG_NEW(arena, uint32_t, picked),
-                                  .places = PLG_NEW(arena, uint32_t, dim),
-                                  .residual = PLG_NEW(arena, double, tau),
-                                  .multipliers = PLG_NEW(arena, double, tau)};
+    *sketch = (struct plg_projector){.kind = kind,
+                                     .metric = metric,
+                                     .dim = dim,
+                                     .tau = tau,
+                                     .picked = picked,
+                                     .picks = PLG_NEW(arena, uint32_t, picked),
+                                     .places = PLG_NEW(arena, uint32_t, dim),
+                                     .residual = PLG_NEW(arena, double, tau),
+                                     .multipliers = PLG_NEW(arena, double, tau)};
     if (kind == PLG_SKETCH_AVERAGE || kind == PLG_SKETCH_GAUSSIAN)
         sketch->weights = PLG_NEW(arena, double, tau *picked);
     if (metric == PLG_SKETCH_EUCLIDEAN)
@@ -24,7 +24,7 @@ void plg_sketch_init(struct plg_sketch *sketch, enum plg_sketch_kind kind, size_
     plg_semidefinite_init(&sketch->gram, tau, arena);
 }
 
-void plg_sketch_draw(struct plg_sketch *sketch, struct plg_stream *stream)
+void plg_projector_draw(struct plg_projector *sketch, struct plg_stream *stream)
 {
     const size_t picked = sketch->picked;
     for (size_t k = 0; k < picked; k++)
@@ -41,7 +41,7 @@ void plg_sketch_draw(struct plg_sketch *sketch, struct plg_stream *stream)
             sketch->kind == PLG_SKETCH_GAUSSIAN ? plg_stream_normal(stream) : 1 / (double)picked;
 }
 
-void plg_sketch_apply(const struct plg_sketch *sketch, const double *v, double *sketched)
+void plg_projector_apply(const struct plg_projector *sketch, const double *v, double *sketched)
 {
     for (size_t c = 0; c < sketch->tau; c++) {
         if (sketch->weights && sketch->picked == sketch->dim) { /* the picks are then in order */
@@ -54,7 +54,8 @@ void plg_sketch_apply(const struct plg_sketch *sketch, const double *v, double *
     }
 }
 
-void plg_sketch_add_column(const struct plg_sketch *sketch, size_t c, double factor, double *x)
+void plg_projector_add_column(const struct plg_projector *sketch, size_t c, double factor,
+                              double *x)
 {
     if (!sketch->weights)
         x[sketch->picks[c]] += factor;
@@ -62,7 +63,7 @@ void plg_sketch_add_column(const struct plg_sketch *sketch, size_t c, double fac
         x[sketch->picks[k]] += factor * sketch->weights[c * sketch->picked + k];
 }
 
-void plg_sketch_project(struct plg_sketch *sketch, double factor, double *x)
+void plg_projector_step(struct plg_projector *sketch, double factor, double *x)
 {
     const blasint tau = (blasint)sketch->tau, dim = (blasint)sketch->dim;
     const bool euclidean = sketch->metric == PLG_SKETCH_EUCLIDEAN;
@@ -77,5 +78,5 @@ void plg_sketch_project(struct plg_sketch *sketch, double factor, double *x)
                     sketch->multipliers, 1, 1, x, 1);
     else
         for (size_t c = 0; c < sketch->tau; c++)
-            plg_sketch_add_column(sketch, c, factor * sketch->multipliers[c], x);
+            plg_projector_add_column(sketch, c, factor * sketch->multipliers[c], x);
 }

@@ -21,7 +21,7 @@ enum plg_sketch_kind {
 enum plg_sketch_metric { PLG_SKETCH_EUCLIDEAN /* W = I */, PLG_SKETCH_ENERGY /* W = J */ };
 
 /* J is square, and symmetric positive semidefinite if W = J. */
-struct plg_sketch {
+struct plg_projector {
     enum plg_sketch_kind kind;
     enum plg_sketch_metric metric;
     size_t dim, tau;
@@ -40,16 +40,17 @@ struct plg_sketch {
 };
 
 /* The caller checks the arena. */
-void plg_sketch_init(struct plg_sketch *sketch, enum plg_sketch_kind kind, size_t size,
-                     enum plg_sketch_metric metric, size_t dim, struct plg_arena *arena);
-void plg_sketch_draw(struct plg_sketch *sketch, struct plg_stream *stream);
+void plg_projector_init(struct plg_projector *sketch, enum plg_sketch_kind kind, size_t size,
+                        enum plg_sketch_metric metric, size_t dim, struct plg_arena *arena);
+void plg_projector_draw(struct plg_projector *sketch, struct plg_stream *stream);
 
 /* Sᵀv, reading only the picked entries of v. */
-void plg_sketch_apply(const struct plg_sketch *sketch, const double *v, double *sketched);
+void plg_projector_apply(const struct plg_projector *sketch, const double *v, double *sketched);
 /* x += factor × column c of S */
-void plg_sketch_add_column(const struct plg_sketch *sketch, size_t c, double factor, double *x);
+void plg_projector_add_column(const struct plg_projector *sketch, size_t c, double factor,
+                              double *x);
 
 /* x += factor × Δ */
-void plg_sketch_project(struct plg_sketch *sketch, double factor, double *x);
+void plg_projector_step(struct plg_projector *sketch, double factor, double *x);
 
 #endif

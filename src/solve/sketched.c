@@ -5,7 +5,7 @@
 void plg_sketched_init(struct plg_sketched *solver, enum plg_sketch_kind kind, size_t size,
                        size_t dim, size_t most_rows, struct plg_arena *arena)
 {
-    plg_sketch_init(&solver->sketch, kind, size, PLG_SKETCH_ENERGY, dim, arena);
+    plg_projector_init(&solver->sketch, kind, size, PLG_SKETCH_ENERGY, dim, arena);
     solver->image = PLG_NEW(arena, double, most_rows);
     solver->sketched = PLG_NEW(arena, double, most_rows * solver->sketch.tau);
     solver->row = PLG_NEW(arena, double, dim);
@@ -55,14 +55,14 @@ static void warm_start(struct plg_subproblem *problem, struct plg_sketched *solv
 
 static void sketch_rows(struct plg_subproblem *problem, struct plg_sketched *solver)
 {
-    const struct plg_sketch *sketch = &solver->sketch;
+    const struct plg_projector *sketch = &solver->sketch;
     const struct plg_rows *rows = NULL;
     for (size_t i = 0; i < problem->count; i++) {
         const struct row row = row_at(problem, &rows, i);
         double *out = solver->sketched + i * sketch->tau;
         if (sketch->weights) {
             spread(row, solver->row);
-            plg_sketch_apply(sketch, solver->row, out);
+            plg_projector_apply(sketch, solver->row, out);
             plg_zero(row.width, solver->row + row.offset);
             continue;
         }
@@ -78,7 +78,7 @@ static void sketch_rows(struct plg_subproblem *problem, struct plg_sketched *sol
 static void sketch_system(const struct plg_subproblem *problem, struct plg_sketched *solver,
                           const double *w)
 {
-    struct plg_sketch *sketch = &solver->sketch;
+    struct plg_projector *sketch = &solver->sketch;
     const blasint tau = (blasint)sketch->tau, count = (blasint)problem->count;
     double *gram = sketch->gram.matrix;
     cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, tau, count, 1, solver->sketched, tau, 0,
@@ -88,10 +88,10 @@ static void sketch_system(const struct plg_subproblem *problem, struct plg_sketc
                     problem->damping, sketch->weights, (blasint)sketch->picked, 1, gram, tau);
     for (size_t c = 0; !sketch->weights && c < sketch->tau; c++)
         gram[c * sketch->tau + c] += problem->damping;
-    plg_sketch_apply(sketch, w, sketch->residual);
+    plg_projector_apply(sketch, w, sketch->residual);
     cblas_dgemv(CblasRowMajor, CblasTrans, count, tau, 1, solver->sketched, tau, solver->image, 1,
                 problem->damping, sketch->residual, 1);
-    plg_sketch_apply(sketch, problem->right_side, solver->part);
+    plg_projector_apply(sketch, problem->right_side, solver->part);
     plg_axpy(sketch->tau, -1, solver->part, sketch->residual);
 }
 
@@ -100,17 +100,17 @@ enum plg_status plg_solve_sketched(struct plg_subproblem *problem, struct plg_sk
                                    const struct plg_work *work, double *w,
                                    struct plg_solution *solution, struct plg_error *error)
 {
-    struct plg_sketch *sketch = &solver->sketch;
+    struct plg_projector *sketch = &solver->sketch;
     struct plg_stream stream = plg_stream_open(key, 0);
     const blasint tau = (blasint)sketch->tau;
     warm_start(problem, solver, w);
     for (*solution = (struct plg_solution){0}; solution->iterations < iterations;
          solution->iterations++) {
         PLG_TRY(plg_work_check(work, error));
-        plg_sketch_draw(sketch, &stream);
+        plg_projector_draw(sketch, &stream);
         sketch_rows(problem, solver);
         sketch_system(problem, solver, w);
-        plg_sketch_project(sketch, -1, w);
+        plg_projector_step(sketch, -1, w);
         cblas_dgemv(CblasRowMajor, CblasNoTrans, (blasint)problem->count, tau, -1, solver->sketched,
                     tau, sketch->multipliers, 1, 1, solver->image, 1);
     }

@@ -8,7 +8,7 @@
 
 /* X has the rows √weight_i x_i, so that F = XᵀX. */
 struct plg_sketched {
-    struct plg_sketch sketch;
+    struct plg_projector sketch;
     double *image;    /* X w */
     double *sketched; /* X S */
     double *row, *part;
