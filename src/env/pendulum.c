@@ -51,7 +51,8 @@ const struct plg_task_type PLG_ISA_NAME(plg_pendulum_v1) = {
     .help = "The action is a torque, clipped to [-2, 2], too weak to lift the pendulum in one go. "
             "Each step costs the squared angle from upright, and a little for speed and torque. "
             "Episodes never end before H.",
-    .defaults = "H=200 hidden=32 target=-200 budget=20000traj",
+    .defaults = "H=200 hidden=32 gamma=0.98 target=-200 budget=5000traj",
+    .tuned = PLG_WORDS("all", "sigma=3 hidden_gain=4 gamma_t=off"),
     .constant = &env,
     .open = plg_control_open,
 };

@@ -1,0 +1,9 @@
+check_PROGRAMS += tests/test-pg
+tests_test_pg_SOURCES = $(test_support) \
+	tests/pg/algorithms.c \
+	tests/pg/estimators.c \
+	tests/pg/learning.c \
+	tests/pg/pitfalls.c \
+	tests/pg/samplers.c
+tests_test_pg_CPPFLAGS = $(test_cppflags)
+tests_test_pg_LDADD = $(test_ldadd)

@@ -1,0 +1,142 @@
+/* What must hold of whole updates. */
+#include <stdio.h>
+
+#include "support/support.h"
+
+static const char *const algorithms[] = {"pg", "npg", "srvr-pg", "srvr-npg", "trpo"};
+
+/* Frees both. */
+static bool same_theta(struct plg_pg *a, struct plg_pg *b)
+{
+    const bool same = memcmp(a->solver.theta, b->solver.theta, a->solver.dim * sizeof(double)) == 0;
+    plg_solver_free(&a->solver);
+    plg_solver_free(&b->solver);
+    return same;
+}
+
+static struct plg_pg *trained(const char *algorithm, const char *settings, size_t updates)
+{
+    struct plg_pg *pg = test_pg("cartpole", algorithm, settings);
+    test_iterate(pg, updates);
+    return pg;
+}
+
+Test(algorithms, with_one_update_an_epoch_srvr_is_the_batch_method)
+{
+    static const char plain[] = "preset=analysed m=1 N=40 eta=0.0001";
+    static const char natural[] =
+        "preset=analysed m=1 N=40 sampler=batch baseline=linear optimizer=kl eta=0.01";
+    cr_expect(same_theta(trained("srvr-pg", plain, 12), trained("pg", plain, 12)));
+    cr_expect(same_theta(trained("srvr-npg", natural, 12), trained("npg", natural, 12)));
+}
+
+Test(algorithms, each_of_the_papers_settings_acts_under_the_defaults)
+{
+    static const char *const changes[] = {"eta=0.0003", "N=23", "H=20",
+                                          "B=11",       "m=1",  "sgd_iters=17"};
+    static const unsigned has[] = {007, 047, 037, 077, 007};
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++)
+        for (size_t k = 0; k < PLG_COUNT_OF(changes); k++)
+            cr_expect_eq(
+                !same_theta(trained(algorithms[a], "", 20), trained(algorithms[a], changes[k], 20)),
+                (has[a] >> k) & 1, "%s %s", algorithms[a], changes[k]);
+}
+
+Test(algorithms, threads_change_no_bit)
+{
+    static const char settings[] = "N=700 B=90 H=150 normalize=on";
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++)
+        for (size_t threads = 2; threads <= 7; threads += 5) {
+            struct plg_work work = {0};
+            struct plg_pg *pg = NULL;
+            SUCCEED(plg_pool_alloc(threads, NULL, &work.pool, &test_error));
+            SUCCEED(test_try_pg("cartpole", algorithms[a], settings, threads, &pg));
+            for (size_t k = 0; k < 4; k++)
+                SUCCEED(plg_solver_iterate(&pg->solver, &work, &test_error));
+            plg_pool_free(work.pool);
+            cr_expect(same_theta(pg, trained(algorithms[a], settings, 4)), "%s", algorithms[a]);
+        }
+}
+
+Test(algorithms, the_registered_state_is_all_that_lasts)
+{
+    static const char *const variants[] = {"m=5", "m=5 optimizer=adam baseline=mean N=300steps",
+                                           "preset=analysed eta=1e-6"};
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++)
+        for (size_t v = 0; v < PLG_COUNT_OF(variants); v++) {
+            struct plg_pg *resumed =
+                test_change(trained(algorithms[a], variants[v], 7), variants[v]);
+            test_iterate(resumed, 13);
+            cr_expect(same_theta(resumed, trained(algorithms[a], variants[v], 20)), "%s %s",
+                      algorithms[a], variants[v]);
+        }
+}
+
+Test(algorithms, an_epoch_costs_n_plus_m_minus_one_times_b)
+{
+    struct plg_pg *pg = trained("srvr-pg", "N=10 B=3 m=4 ess_min=0", 9);
+    const double *row = pg->solver.row;
+    cr_expect_eq(row[PLG_PG_TRAJECTORIES], 2 * (10 + 3 * 3) + 10);
+    cr_expect(row[PLG_PG_EPOCHS] == 2 && row[PLG_PG_EPOCH] == 3 && row[PLG_PG_INNER] == 0);
+    pg = test_change(pg, "N=10 B=3 m=4 ess_min=0 H=50");
+    test_iterate(pg, 1);
+    cr_expect(pg->solver.row[PLG_PG_EPOCH] == 4 && pg->solver.row[PLG_PG_INNER] == 0,
+              "a new H starts an epoch");
+    pg = test_change(pg, "N=10 B=3 m=4 ess_min=1 H=50");
+    test_iterate(pg, 1);
+    cr_expect(pg->solver.event && pg->solver.row[PLG_PG_EPOCHS] == 4, "a low ESS ends one");
+    plg_solver_free(&pg->solver);
+}
+
+Test(algorithms, a_kl_step_has_the_kl_asked_for)
+{
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++) {
+        struct plg_pg *pg = test_pg("cartpole", algorithms[a],
+                                    "optimizer=kl eta=0.003 schedule=constant max_scale=none N=30");
+        for (size_t k = 0; k < 5; k++) {
+            test_iterate(pg, 1);
+            const double share = pg->solver.row[PLG_PG_KL] / 0.003;
+            cr_expect(share <= 1.05 && share > (pg->params.line_search ? 0.3 : 0.7), "%s: %g",
+                      algorithms[a], share);
+        }
+        plg_solver_free(&pg->solver);
+    }
+}
+
+Test(algorithms, theta_out_is_a_uniform_draw_from_the_iterates)
+{
+    enum { UPDATES = 4, SEEDS = 400 };
+    struct test_mean chosen[UPDATES] = {0};
+    for (int seed = 0; seed < SEEDS; seed++) {
+        char settings[64];
+        snprintf(settings, sizeof settings, "policy=linear N=2 H=5 seed=%d", seed);
+        struct plg_pg *pg = test_pg("Pendulum-v1", "pg", settings);
+        double first[UPDATES];
+        for (size_t k = 0; k < UPDATES; k++) {
+            first[k] = pg->solver.theta[0];
+            test_iterate(pg, 1);
+        }
+        for (size_t k = 0; k < UPDATES; k++)
+            test_mean_add(&chosen[k], pg->theta_out[0] == first[k]);
+        plg_solver_free(&pg->solver);
+    }
+    for (size_t k = 0; k < UPDATES; k++)
+        test_expect_mean(&chosen[k], 1.0 / UPDATES, 0, "share");
+}
+
+Test(algorithms, what_cannot_work_is_refused_with_its_cause)
+{
+    static const char *const cases[][2] = {
+        {"theta=1,2,3", "has 194 parameters"},
+        {"hidden=256,256 solver=direct", "use solver=cg"},
+        {"hidden=1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,1024,"
+         "1024,1024,1024,1024,1024,1024,1024,1024",
+         "the limit is 4 GiB"}};
+    for (size_t k = 0; k < PLG_COUNT_OF(cases); k++) {
+        char settings[256];
+        snprintf(settings, sizeof settings, "learn_sigma=on %s", cases[k][0]);
+        struct plg_pg *pg = NULL;
+        cr_expect_neq(test_try_pg("cartpole", "npg", settings, 1, &pg), PLG_OK);
+        cr_expect(strstr(test_error.message, cases[k][1]), "%s", test_error.message);
+    }
+}

@@ -1,0 +1,41 @@
+/* The defaults learn, on seeds that they were not tuned on. */
+#include <stdio.h>
+
+#include "support/support.h"
+
+static void expect_solved(const char *task, const char *algorithm)
+{
+    int solved = 0;
+    for (int seed = 1; seed <= 10; seed++) {
+        char settings[32];
+        snprintf(settings, sizeof settings, "seed=%d", seed);
+        struct plg_pg *pg = test_pg(task, algorithm, settings);
+        const struct plg_solver *solver = &pg->solver;
+        bool reached = false;
+        while (!reached && solver->row[solver->cost] < solver->common.budget.count) {
+            test_iterate(pg, 1);
+            reached = !solver->score_pending &&
+                      solver->row[solver->score] >= solver->common.target.number;
+        }
+        solved += reached;
+        plg_solver_free(&pg->solver);
+    }
+    cr_expect_geq(solved, 8, "%s on %s: %d of 10", algorithm, task, solved);
+}
+
+Test(learning, the_papers_algorithms_solve_the_papers_tasks)
+{
+    static const char *const algorithms[] = {"pg", "npg", "srvr-pg", "srvr-npg", "trpo"};
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++) {
+        expect_solved("cartpole", algorithms[a]);
+        expect_solved("mountaincar", algorithms[a]);
+    }
+}
+
+Test(learning, the_default_algorithm_solves_the_gymnasium_tasks)
+{
+    static const char *const tasks[] = {"CartPole-v0", "CartPole-v1", "Acrobot-v1", "Pendulum-v1",
+                                        "MountainCarContinuous-v0"};
+    for (size_t k = 0; k < PLG_COUNT_OF(tasks); k++)
+        expect_solved(tasks[k], plg_pg_algorithms[0]->name);
+}
