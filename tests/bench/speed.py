@@ -1,0 +1,153 @@
+"""Training speed: beside JAX, over threads, between algorithms, and at odd sizes.
+
+JAX's column appears when POLGRAD_PYTHON (or this Python) can import jax. Each time is a median.
+"""
+import fcntl
+import json
+import os
+import pty
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from collections.abc import Callable
+
+from drive import POLGRAD, last, session, table
+
+PEER = os.path.join(os.path.dirname(__file__), "jax_pg.py")
+PLAIN_PG = ("algo pg optimizer=adam eta=0.01 schedule=constant beta1=0.9 beta2=0.999 baseline=mean "
+            "gamma=0.99 sigma=1 hidden_gain=1")
+FIRST_ROW = f"env Pendulum-v1; {PLAIN_PG} hidden=32 N=16 H=200"
+WORKLOADS = [  # task, its name in the peer, hidden, N, H, updates
+    ("Pendulum-v1", "pendulum", "32", 16, 200, 2000),
+    ("Pendulum-v1", "pendulum", "32", 256, 200, 150),
+    ("CartPole-v1", "cartpole", "32", 16, 100, 3000),
+    ("MountainCarContinuous-v0", "mountaincar", "64", 24, 1000, 200),
+    ("Pendulum-v1", "pendulum", "64,64", 256, 200, 30),
+]
+
+
+def median(measure: Callable[[], float], repeats: int = 5) -> float:
+    return statistics.median(measure() for _ in range(repeats))
+
+
+def rate(commands: str, threads: int = 1) -> float:
+    """Live environment steps a second, in the last command."""
+    def once() -> float:
+        result = last(commands, threads)
+        return float(result["env_steps"] / result["seconds"])
+    return median(once)
+
+
+def jax_rate(task: str, hidden: str, batch: int, horizon: int, updates: int) -> float | None:
+    arguments = f"--env {task} --hidden {hidden} --N {batch} --H {horizon} --updates {updates}"
+    python = os.environ.get("POLGRAD_PYTHON", sys.executable)
+    peer = subprocess.run([python, PEER, *arguments.split()], capture_output=True, check=False)
+    return float(json.loads(peer.stdout)["steps_per_s"]) if peer.returncode == 0 else None
+
+
+def beside_jax() -> float | None:
+    rows, peers = [], []
+    for task, name, hidden, batch, horizon, updates in WORKLOADS:
+        ours = rate(f"env {task}; {PLAIN_PG} hidden={hidden} N={batch} H={horizon}; run {updates}")
+        peers.append(peer := jax_rate(name, hidden, batch, horizon, updates))
+        rows.append([f"{task}, hidden {hidden}, N {batch}, H {horizon}", f"{ours / 1e6:.1f}",
+                     *([f"{peer / 1e6:.1f}", f"{ours / peer:.1f}"] if peer else ["-", "-"])])
+    table("PG with Adam and the mean baseline, one core, million live steps a second",
+          ["workload", "polgrad", "JAX", "ratio"], rows)
+    return peers[0]
+
+
+def over_threads() -> None:
+    cases = [("one batch of 256", f"{FIRST_ROW} N=256; run 200"),
+             ("ten seeds", "env Pendulum-v1; compare pg seeds=10"),
+             ("a batch of 16", f"{FIRST_ROW}; run 2000"),
+             ("a batch of 40 short episodes", "env cartpole; algo pg N=40 eta=0; run 20000")]
+
+    def speedup(commands: str) -> float:
+        return median(lambda: float(last(commands, 1)["seconds"] / last(commands, 2)["seconds"]))
+    table("Speed on two threads over speed on one", ["work", "ratio"],
+          ([name, f"{speedup(commands):.2f}"] for name, commands in cases))
+
+
+def between_algorithms() -> None:
+    algorithms = ["srvr-pg", "npg", "srvr-npg", "trpo"]
+    rows = []
+    for task in ["cartpole", "mountaincar", "CartPole-v1", "Acrobot-v1", "Pendulum-v1"]:
+        plain = rate(f"env {task}; algo pg; run")
+        rows.append([task, *(f"{plain / rate(f'env {task}; algo {name}; run'):.2f}" for name in algorithms)])
+    table("Time per environment step over PG's, with defaults", ["task", *algorithms], rows)
+
+
+def on_a_terminal(commands: str) -> float:
+    """The wall time of a script in the panes, on a terminal of 200x50."""
+    with tempfile.TemporaryDirectory() as folder:
+        with open(os.path.join(folder, "script.plg"), "w", encoding="utf-8") as script:
+            script.write(f"{commands}; quit\n")
+        screen, terminal = pty.openpty()
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, 200, 0, 0))
+        variables = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "XDG_STATE_HOME": folder}
+        start = time.perf_counter()
+        child = subprocess.Popen([POLGRAD, "script.plg"], stdin=terminal, stdout=terminal,
+                                 stderr=terminal, cwd=folder, env=variables)
+        os.close(terminal)
+        try:
+            while os.read(screen, 1 << 16):
+                pass
+        except OSError:  # Linux's way of saying that the other end has closed
+            pass
+        child.wait()
+        os.close(screen)
+        return time.perf_counter() - start
+
+
+def responsiveness(jax: float | None) -> None:
+    long_run = f"{FIRST_ROW}; run 40000"
+    panes = median(lambda: on_a_terminal(long_run) / session(long_run, 2).seconds, 3)
+    launch = median(lambda: session("run 1", 2).seconds, 21)
+    solves = [last(f"env Pendulum-v1; set seed={seed}; run until score>=-200") for seed in range(1, 21)]
+    solve = statistics.median(s["seconds"] if s["reached"] else float("inf") for s in solves)
+    table("Waiting", ["", "measured"], [
+        ["a run in the panes, over the same run in batch", f"{panes:.2f}"],
+        ["launch, one update and exit", f"{1e3 * launch:.1f} ms"],
+        ["Pendulum-v1 to -200, median of 20 seeds", f"{1e3 * solve:.1f} ms"],
+        ["the same, over JAX's time for 3.5 million steps", f"{solve * jax / 3.5e6:.3f}" if jax else "-"]])
+
+
+def at_odd_sizes() -> None:
+    usual = rate(f"{FIRST_ROW}; run 2000")
+    cases = [(change, f"{FIRST_ROW} {change}; run {amount}steps") for change, amount in [
+        ("N=1", 5e5), ("N=5", 2e6), ("N=17", 4e6), ("N=100000", 2e7), ("hidden=7", 8e6),
+        ("hidden=256,256", 1e5), ("H=5", 4e6), ("H=100000", 6e6)]]
+    cases += [(f"{task}, {name}", f"env {task}; algo {name}; run {amount}steps") for task, name, amount in [
+        ("Acrobot-v1", "pg", 2e6), ("lqr", "pg", 4e6), ("Taxi-v3", "pg", 2e6), ("Taxi-v3", "npg", 2e6),
+        ("garnet states=5000", "pg", 2e6), ("CartPole-v1", "ppo", 1e6)]]
+    table("Other sizes and tasks, one core", ["work", "speed over the first row's", "peak MB"],
+          ([name, f"{rate(commands) / usual:.3f}", f"{session(commands).megabytes:.0f}"]
+           for name, commands in cases))
+
+
+def of_looking() -> None:
+    trained = "env cartpole; run"
+    whole_run = median(lambda: float(last(trained)["seconds"]))
+    without = median(lambda: session(trained).seconds, 11)
+    commands = ["probe", "eval 1000", "back 1", "save w.plgw", "export h.csv", "export f.svg"]
+    table("A command's time over that of the default run, one core", ["command", "ratio"],
+          ([c, f"{max(0, median(lambda: session(f'{trained}; {c}').seconds, 11) - without) / whole_run:.2f}"]
+           for c in commands))
+
+
+def main() -> None:
+    jax = beside_jax()
+    over_threads()
+    between_algorithms()
+    responsiveness(jax)
+    at_odd_sizes()
+    of_looking()
+
+
+if __name__ == "__main__":
+    main()
