@@ -2,6 +2,7 @@ libpolgrad_a_SOURCES += \
 	src/exact/baseline.c src/exact/baseline.h \
 	src/exact/bellman.c src/exact/bellman.h \
 	src/exact/best.c \
+	src/exact/constants.c src/exact/constants.h \
 	src/exact/eliminate.c \
 	src/exact/exact.c src/exact/exact.h \
 	src/exact/finite.c src/exact/finite.h \

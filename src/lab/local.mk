@@ -12,3 +12,4 @@ libpolgrad_a_SOURCES += \
 	src/lab/replay.c src/lab/replay.h \
 	src/lab/run.c src/lab/run.h \
 	src/lab/train.c src/lab/train.h
+libpolgrad_a_SOURCES += src/lab/average.c

@@ -1,3 +1,4 @@
+#include "lab/average.h"
 #include "lab/record.h"
 
 #include <math.h>
@@ -184,6 +185,8 @@ enum plg_status plg_replay_look(struct plg_replay *replay, const struct plg_prob
         values[i] = NAN;
     if (!probe->applies(replay->solver) || (probe->of_update && !replay->fresh))
         return PLG_OK;
+    if (probe->mean_square_of)
+        return plg_replay_mean_square(replay, probe->mean_square_of, work, values, error);
     replay->fresh = false; /* it may use the scratch that held the update */
     return probe->measure(replay->solver, work, values, error);
 }

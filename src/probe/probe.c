@@ -5,6 +5,11 @@
 #include "probe/truth.h"
 
 const struct plg_probe *const plg_probes[] = {
-    &plg_probe_sampled_accuracy, &plg_probe_exact_accuracy, &plg_probe_value,
-    &plg_probe_domination,       &plg_probe_optimum,        NULL,
+    &plg_probe_sampled_accuracy,
+    &plg_probe_exact_accuracy,
+    &plg_probe_value,
+    &plg_probe_domination,
+    &plg_probe_stationarity,
+    &plg_probe_optimum,
+    NULL,
 };

@@ -20,6 +20,8 @@ struct plg_probe {
                                double *values, struct plg_error *error);
     /* Whether its reference is exact, and where it comes from: "w* from 2000 trajectories". */
     bool (*source)(const struct plg_solver *solver, struct plg_text *out);
+    /* In place of `measure`: its one metric is the running mean square of this probed one. */
+    const char *mean_square_of;
 };
 
 /* Ends with NULL. Two probes may offer the same metric if they never both apply. */

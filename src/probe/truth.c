@@ -166,3 +166,31 @@ const struct plg_probe plg_probe_exact_accuracy = {
     .measure = measure_accuracy,
     .source = from_the_model,
 };
+
+static bool has_policy(const struct plg_solver *solver)
+{
+    return plg_pg_const(solver);
+}
+
+static bool from_either(const struct plg_solver *solver, struct plg_text *out)
+{
+    if (has_model(solver))
+        return from_the_model(solver, out);
+    plg_text_add(out, "∇J from %zu trajectories", plg_pg_const(solver)->params.ref_samples);
+    return false;
+}
+
+const struct plg_probe plg_probe_stationarity = {
+    .name = "stationarity",
+    .metrics =
+        (const struct plg_metric[]){
+            {.name = "mean_grad_sq",
+             .label = "mean ‖∇J‖²",
+             .flags = PLG_METRIC_LOG | PLG_METRIC_DECAYS,
+             .help = "The mean of true_grad_norm² so far, which the stationarity theorems bound."},
+            {0}},
+    .of_update = true,
+    .applies = has_policy,
+    .source = from_either,
+    .mean_square_of = "true_grad_norm",
+};

@@ -22,3 +22,4 @@ libfront_a_SOURCES += \
 
 # The commands that look after the panes.
 libfront_a_SOURCES += src/shell/keys.c src/shell/layout.c src/shell/plot.c src/shell/state_path.c
+libfront_a_SOURCES += src/shell/rate.c src/shell/truth.c

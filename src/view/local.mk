@@ -6,5 +6,5 @@ libfront_a_SOURCES += \
 	src/view/pane.h src/view/panes.def \
 	src/view/study.c src/view/study.h \
 	src/view/view.c src/view/view.h
-libfront_a_SOURCES += src/view/contours.c src/view/policy.c
+libfront_a_SOURCES += src/view/contours.c src/view/policy.c src/view/rate.c
 libfront_a_SOURCES += src/view/watch.c

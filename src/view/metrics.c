@@ -4,6 +4,7 @@
 
 #include "plot/glyph.h"
 #include "view/choice.h"
+#include "view/rate.h"
 #include "view/study.h"
 
 enum { MAX_MARKS = 200, NARROW = 56, LONGEST_DIFFERENCE = 24 };
@@ -119,9 +120,12 @@ static void add_runs(const struct plg_scene *scene, struct plg_figure *figure,
             name_run(scene, scene->runs[i], &label);
         else if (accompanied)
             plg_text_add(&label, "%s", plg_metric_label(metric));
+        const struct plg_layer *line = NULL;
         if (plg_column_named(scene->runs[i]->solver, metric->name, &column))
-            plg_scene_curve(scene, figure, scene->runs[i], column, scene->pens[i],
-                            plg_text_string(&label));
+            line = plg_scene_curve(scene, figure, scene->runs[i], column, scene->pens[i],
+                                   plg_text_string(&label));
+        if (scene->runs[i] == scene->run && metric->flags & PLG_METRIC_DECAYS)
+            plg_figure_add_rate(figure, line);
         plg_text_free(&label);
     }
 }

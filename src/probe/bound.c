@@ -1,0 +1,97 @@
+#include "probe/bound.h"
+
+#include "base/vector.h"
+#include "pg/model.h"
+
+const char *plg_bound_obstacle(const struct plg_solver *solver)
+{
+    const struct plg_pg *pg = plg_pg_const(solver);
+    if (!pg)
+        return "it is about policies, and this is a finite sum";
+    if (pg->params.env->actions == 0)
+        return "a Gaussian policy's score is unbounded, so there is no G";
+    if (!pg->exact)
+        return "it needs J* and the best policy, and so a task with a model, such as garnet";
+    if (pg->params.policy == PLG_POLICY_DIRECT)
+        return "a direct policy's score is unbounded, so there is no G";
+    if (pg->params.policy == PLG_POLICY_MLP)
+        return "a network's score has no bound G that holds for every θ";
+    return NULL;
+}
+
+enum plg_status plg_bound_start(struct plg_bound *bound, const struct plg_solver *solver,
+                                const struct plg_work *work, struct plg_arena *arena,
+                                struct plg_error *error)
+{
+    const struct plg_pg *pg = plg_pg_const(solver);
+    const struct plg_mdp *mdp = pg->params.env->mdp;
+    const struct plg_objective plain = {.gamma = pg->params.gamma};
+    *bound =
+        (struct plg_bound){.truth = plg_finite_exact_of(plg_exact_alloc(&pg->policy, plain, arena)),
+                           .scores = plg_score_bounds(&pg->policy),
+                           .best_visits = PLG_NEW(arena, double, mdp->states),
+                           .w = PLG_NEW(arena, double, solver->dim),
+                           .w_star = PLG_NEW(arena, double, solver->dim)};
+    PLG_TRY(plg_arena_check(arena, "the bound", error));
+    PLG_TRY(plg_best_find(mdp, plain, plg_finite_is_aliased(&pg->policy), arena, &bound->best, work,
+                          error));
+    return plg_values_visits(&bound->best.values, bound->best_visits, work, error);
+}
+
+/* Under the best policy's d* and π*: E(Adv − (1−γ) w*·ψ)², and at the start, KL(π* ‖ π₀). */
+static void compare_with_best(struct plg_bound *bound)
+{
+    const struct plg_finite_exact *f = bound->truth;
+    const double scale = plg_fisher_scale(f->exact.objective.gamma);
+    double bias = 0;
+    for (size_t s = 0; s < f->mdp->states; s++) {
+        plg_table_dot_scores(f->table, s, bound->w_star + plg_window_of(f->exact.policy, s),
+                             f->by_action, f->scratch);
+        for (size_t a = 0, k = s * f->mdp->actions; a < f->mdp->actions; a++, k++) {
+            const double weight = scale * bound->best_visits[s] * bound->best.pi[k];
+            const double residual = f->values.Q[k] - f->values.V[s] - scale * f->by_action[a];
+            bias += weight * residual * residual;
+            if (bound->updates == 0 && weight > 0)
+                bound->first_kl += weight * (log(bound->best.pi[k]) - f->table->log_probability[k]);
+        }
+    }
+    bound->largest_bias = fmax(bound->largest_bias, bias);
+}
+
+enum plg_status plg_bound_add(struct plg_bound *bound, const struct plg_solver *made,
+                              const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_pg *pg = plg_pg_const(made);
+    if (bound->updates == 0)
+        bound->eta = pg->eta;
+    if (bound->eta == 0)
+        return PLG_FAIL(error, PLG_DIVERGED, "it divides by the run's first η, which is 0");
+    PLG_TRY(
+        plg_exact_natural(&bound->truth->exact, pg->theta_before, 0, bound->w_star, work, error));
+    for (size_t i = 0; i < made->dim; i++)
+        bound->w[i] = (made->theta[i] - pg->theta_before[i]) / bound->eta;
+    compare_with_best(bound);
+    bound->gaps += fmax(bound->best.J - bound->truth->exact.J, 0);
+    bound->squares += plg_dot(made->dim, bound->w, bound->w);
+    bound->errors += plg_distance(made->dim, bound->w, bound->w_star);
+    bound->updates++;
+    return PLG_OK;
+}
+
+struct plg_bound_terms plg_bound_terms(const struct plg_bound *bound)
+{
+    const double gamma = bound->truth->exact.objective.gamma, K = bound->updates, eta = bound->eta;
+    /* The proof uses that d* sums to at most 1. Without a discount it sums to the best policy's
+     * mean length, which then multiplies the terms. */
+    const double mass =
+        gamma < 1 ? 1 : cblas_dasum((blasint)bound->truth->mdp->states, bound->best_visits, 1);
+    return (struct plg_bound_terms){.average_gap = bound->gaps / K,
+                                    .bias =
+                                        sqrt(mass * bound->largest_bias) / plg_fisher_scale(gamma),
+                                    .kl = bound->first_kl / (eta * K),
+                                    .step = mass * bound->scores.M * eta / 2 * bound->squares / K,
+                                    .direction = mass * bound->scores.G * bound->errors / K,
+                                    .eta = eta,
+                                    .G = bound->scores.G,
+                                    .M = bound->scores.M};
+}

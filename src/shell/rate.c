@@ -1,0 +1,83 @@
+/* rate. */
+#include "view/rate.h"
+
+#include <math.h>
+
+#include "lab/replay.h"
+#include "shell/command.h"
+
+enum { POINTS = 200 };
+
+struct request {
+    struct plg_column column;
+    uint32_t update;
+};
+
+static enum plg_status fit(struct plg_call *call, const struct plg_work *work,
+                           struct plg_error *error)
+{
+    const struct request *request = call->data;
+    struct plg_replay replay = {.run = call->run};
+    struct plg_datum points[POINTS];
+    enum plg_status status = PLG_OK;
+    size_t count = 0;
+    /* Spread by factors, since the curve may reach rounding error early in a long run. */
+    for (uint32_t k = 0; status == PLG_OK && k < request->update && count < POINTS; count++) {
+        const double factor = pow(request->update / (k + 1.0), 1.0 / (double)(POINTS - count));
+        k = (uint32_t)fmin(round((k + 1.0) * factor), request->update);
+        if (request->column.probe)
+            status = plg_replay_measure(&replay, request->column.probe, k, work, error);
+        points[count] =
+            (struct plg_datum){.x = k, .y = plg_run_value(call->run, request->column, k)};
+    }
+    plg_replay_free(&replay);
+    PLG_TRY(status);
+    const struct plg_rate power = plg_rate_fit(points, count, true);
+    const struct plg_rate linear = plg_rate_fit(points, count, false);
+    const char *name = request->column.metric->name;
+    if (isnan(power.misfit))
+        return PLG_FAIL(error, PLG_INVALID, "%s has too few values above 0 for a fit", name);
+    const bool is_linear = linear.misfit < power.misfit;
+    plg_call_say(call, PLG_STYLE_PLAIN,
+                 "From update %.0f to %.0f, %s goes more like %s: k^%.3f misses by %.2g%%, and "
+                 "%.6g^k by %.2g%%.",
+                 power.from, power.to, name, is_linear ? "a geometric series" : "a power of k",
+                 power.slope, 100 * power.misfit, exp(linear.slope), 100 * linear.misfit);
+    call->terse = true;
+    plg_put_string(call->result, "metric", name);
+    plg_put_string(call->result, "kind", is_linear ? "linear" : "power");
+    plg_put_number(call->result, "slope", power.slope);
+    plg_put_number(call->result, "factor", exp(linear.slope));
+    plg_put_count(call->result, "from", (size_t)power.from);
+    plg_put_count(call->result, "to", (size_t)power.to);
+    return PLG_OK;
+}
+
+static enum plg_status start(struct plg_call *call, struct plg_error *error)
+{
+    struct request *request = call->data;
+    const struct plg_solver *solver = call->run->solver;
+    PLG_TRY(plg_call_take_update(call, &request->update, error));
+    PLG_TRY(plg_call_at_most(call, 1, error));
+    if (call->count > 0 || !plg_column_named(solver, "gap", &request->column))
+        PLG_TRY(plg_column_find(solver, call->count ? call->words[0] : "grad_norm",
+                                &request->column, error));
+    return plg_call_defer(call, fit, NULL);
+}
+
+const struct plg_command plg_command_rate = {
+    .name = "rate",
+    .usage = "[METRIC] [at=UPDATE]",
+    .summary = "Fit the rate at which the gap, or another metric, falls",
+    .help =
+        "It fits a power of the update k (its slope on log-log axes) and a geometric series (its "
+        "factor for each update) to the last three quarters of the run, or of the part before "
+        "the metric sinks into rounding error, and says which is closer.",
+    .example = "env bandit; algo pg estimator=exact eta=0.4; run 2000; rate gap",
+    .topic = PLG_TOPIC_LOOK,
+    .flags = PLG_COMMAND_LOOKS,
+    .max_words = 2,
+    .data_size = sizeof(struct request),
+    .start = start,
+    .complete = plg_offer_metrics,
+};
