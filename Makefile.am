@@ -5,6 +5,7 @@ AM_CPPFLAGS = -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -ffp-contract=fast \
 	-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ARFLAGS = cr
+.DELETE_ON_ERROR:
 
 bin_PROGRAMS =
 lib_LIBRARIES = libpolgrad.a
@@ -16,7 +17,11 @@ CLEANFILES =
 
 # The tarball takes whole folders, so that nothing need be listed for it.
 EXTRA_DIST = bootstrap $(filter-out %.o %~ %/__pycache__, \
-	$(wildcard $(addprefix $(srcdir)/, *.md man/*.md src/*/* tests/*/*)))
+	$(wildcard $(addprefix $(srcdir)/, *.md examples man/*.md src/*/* tests/*/*)))
+
+# It follows the prefix, so that installing needs no root.
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = src/completion/polgrad
 
 examplesdir = $(pkgdatadir)/examples
 examples_DATA = $(wildcard $(srcdir)/examples/*.*)
@@ -56,4 +61,5 @@ include src/plot/local.mk
 include src/view/local.mk
 include src/shell/local.mk
 include src/tui/local.mk
+include man/local.mk
 include tests/local.mk

@@ -5,7 +5,7 @@
 
 #include "env/env.h"
 
-enum { PLG_SCALAR_MAX_VECTOR = 4096, PLG_SCALAR_MAX_HORIZON = 100000 };
+enum { PLG_SCALAR_MAX_VECTOR = 4096, PLG_SCALAR_MAX_HORIZON = 1000000 };
 
 /* The fields of the two records. The last goes on for the rest of its vector. */
 enum { PLG_ORDER_MEMBER, PLG_ORDER_ACTION };

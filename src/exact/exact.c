@@ -6,7 +6,7 @@
 
 bool plg_has_model(const struct plg_policy *policy)
 {
-    return plg_finite_of(policy) || plg_gain_of(policy);
+    return policy->env->mdp || plg_gain_of(policy);
 }
 
 struct plg_exact *plg_exact_alloc(const struct plg_policy *policy, struct plg_objective objective,

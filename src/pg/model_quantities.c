@@ -19,9 +19,10 @@ enum plg_status plg_get_policy(struct plg_solver *solver, const struct plg_work 
                                struct plg_error *error)
 {
     (void)work;
-    PLG_TRY(plg_require_model(solver, "print policy", error));
     const struct plg_pg *pg = plg_pg_of(solver);
     const struct plg_env *env = pg->params.env;
+    if (!env->states)
+        PLG_TRY(plg_require_model(solver, "print policy", error));
     if (env->lqr)
         return give(env->lqr->m, env->lqr->n, 1, solver->theta, arena, value, error);
     struct plg_frozen frozen = plg_frozen_alloc(&pg->policy, arena);

@@ -1,0 +1,14 @@
+# Every NAME.SECTION.md here becomes a man page.
+pages = $(patsubst $(srcdir)/%.md,%,$(wildcard $(srcdir)/man/*.md))
+EXTRA_DIST += man/prepare.awk man/finish.awk
+
+if HAVE_LOWDOWN
+man_MANS = $(pages)
+noinst_DATA = $(pages)
+CLEANFILES += $(pages)
+
+$(pages): %: %.md man/prepare.awk man/finish.awk man/local.mk
+	$(AM_V_GEN)$(MKDIR_P) man && $(AWK) -v page=$(@F) -v source='$(PACKAGE_STRING)' \
+		-f $(srcdir)/man/prepare.awk $< | $(LOWDOWN) -s -Tman --out-no-smarty | \
+		$(AWK) -f $(srcdir)/man/finish.awk >$@
+endif

@@ -1,0 +1,37 @@
+# Turns a page that reads well in the repository into the Markdown that lowdown makes a man page of.
+# A page begins "# NAME(SECTION): what it is about", and its sections are "##" headings.
+
+NR == 1 {
+    name = section = page
+    sub(/\.[0-9]$/, "", name)
+    sub(/.*\./, "", section)
+    sub(/^# */, "")
+    if (index($0, name) == 1)
+        sub(/^[^ ]* *(- |— |– )?/, "")
+    printf "title: %s\nsection: %s\nsource: %s\n\n", toupper(name), section, source
+    printf "# NAME\n\n%s - %s\n", name, $0
+    next
+}
+
+!begun && NF {
+    begun = 1
+    if (!/^## /)
+        print "# DESCRIPTION\n"
+}
+
+/^ *```/ { fenced = !fenced }
+
+!fenced {
+    if (sub(/^## /, "# ") && !/`/)
+        $0 = toupper($0)
+    else
+        sub(/^###/, "##")
+    # A link within the repository leads nowhere once installed, so only its text stays.
+    while (match($0, /\[[^]]*\]\([^):]*\)/)) {
+        link = substr($0, RSTART + 1, RLENGTH - 1)
+        sub(/\].*/, "", link)
+        $0 = substr($0, 1, RSTART - 1) link substr($0, RSTART + RLENGTH)
+    }
+}
+
+{ print }
