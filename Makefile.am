@@ -23,8 +23,7 @@ EXTRA_DIST = bootstrap $(filter-out %.o %~ %/__pycache__, \
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = src/completion/polgrad
 
-examplesdir = $(pkgdatadir)/examples
-examples_DATA = $(wildcard $(srcdir)/examples/*.*)
+nobase_pkgdata_DATA = $(filter-out %~ %.so, $(wildcard $(srcdir)/examples/*.* $(srcdir)/examples/*/*.*))
 src/base/data.$(OBJEXT): private_cppflags = -DPLG_DATA_DIR='"$(pkgdatadir)"'
 src/base/data.$(OBJEXT): Makefile
 
