@@ -44,7 +44,7 @@ static enum plg_status prepare(struct plg_newton *s, const struct plg_work *work
     const uint64_t round = s->steps / s->n;
     if (own->stiff && s->steps % s->n == 0 && (round & (round - 1)) == 0) {
         plg_newton_full_pass(s);
-        struct plg_curvature H = plg_objective_curvature(&s->objective);
+        struct plg_curvature H = plg_sum_curvature(&s->objective);
         H.lambda = 0;
         plg_curvature_diagonal(H, own->curvature);
         s->base.event = round == 0 ? "safeguard" : NULL;
@@ -185,11 +185,12 @@ static void explain(const struct plg_newton *s, struct plg_text *out)
     size_t stiffened = 0;
     for (size_t k = 0; own->stiff && k < s->d; k++)
         stiffened += own->curvature[k] > 0 && own->D[k] > least_metric(s);
-    if (s->base.algorithm == &plg_newton_san)
-        plg_text_add(out, "averaging  %zu, which centres the α_i\n", s->last.averaged);
+    if (s->last.averaged)
+        plg_text_add(out, "averaging  α_i ← α_i − mean(α), %zu time%s\n", s->last.averaged,
+                     s->last.averaged == 1 ? "" : "s");
     if (stiffened)
-        plg_text_add(out, "metric     raised for %zu of %zu features, to their curvature\n",
-                     stiffened, s->d);
+        plg_text_add(out, "safeguard  damps %zu of %zu features by their curvature%s\n", stiffened,
+                     s->d, s->last.reads > s->last.steps ? ", measured in a pass" : "");
 }
 
 #define SAFEGUARD                                                                                  \

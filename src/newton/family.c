@@ -81,7 +81,7 @@ static enum plg_status set_start(struct plg_newton *s, struct plg_error *error)
 static void measure(struct plg_newton *s)
 {
     double *row = s->base.row;
-    plg_objective_evaluate(&s->objective, s->w);
+    plg_sum_evaluate(&s->objective, s->w);
     row[PASSES] = (double)s->reads / (double)s->n;
     row[STEPS] = (double)s->steps;
     row[F] = s->objective.f;
@@ -122,7 +122,7 @@ static enum plg_status start(struct plg_solver *solver, const struct plg_config 
     PLG_STATE_ADD(&solver->state, "read_count", s->reads);
     s->w_before = PLG_NEW(&solver->arena, double, s->d);
     s->order = PLG_NEW(&solver->arena, uint32_t, s->n);
-    plg_objective_init(&s->objective, s->problem, s->lambda, &solver->arena);
+    plg_sum_init(&s->objective, s->problem, s->lambda, &solver->arena);
     PLG_TRY(plg_arena_check(&solver->arena, solver->algorithm->name, error));
     PLG_TRY(set_start(s, error));
     if (s->method->start)
@@ -256,7 +256,7 @@ static enum plg_status get_gradient(struct plg_solver *solver, const struct plg_
     struct plg_newton *s = (struct plg_newton *)solver;
     double *gradient = PLG_NEW(arena, double, s->d);
     PLG_TRY(plg_arena_check(arena, "the gradient", error));
-    plg_objective_evaluate(&s->objective, s->w);
+    plg_sum_evaluate(&s->objective, s->w);
     plg_copy(s->d, s->objective.gradient, gradient);
     *value = (struct plg_matrix){1, s->d, gradient};
     return PLG_OK;

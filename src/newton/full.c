@@ -78,10 +78,10 @@ static enum plg_status newton_step(struct plg_newton *s, const struct plg_work *
                                    struct plg_error *error)
 {
     struct newton *own = s->own;
-    const struct plg_objective *at = &s->objective;
+    const struct plg_sum *at = &s->objective;
     plg_newton_full_pass(s);
-    plg_objective_stiffen(&s->objective, s->params.safeguard ? own->stiffness : 0);
-    PLG_TRY(plg_linear_prepare(&own->linear, plg_objective_curvature(at), work, error));
+    plg_sum_stiffen(&s->objective, s->params.safeguard ? own->stiffness : 0);
+    PLG_TRY(plg_linear_prepare(&own->linear, plg_sum_curvature(at), work, error));
     /* Far from w* an accurate solve is wasted; this tolerance keeps convergence superlinear. */
     const double progress = plg_norm(s->d, at->gradient) / s->first_grad_norm;
     const double tolerance =

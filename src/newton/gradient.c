@@ -52,7 +52,7 @@ static inline struct sample look(struct plg_newton *s, const struct lazy *w, siz
 {
     const struct plg_row a = plg_data_row(&s->objective.rows, j);
     const bool system = s->params.equations;
-    const double z = system ? plg_objective_equation(&s->objective, j, w->v) : margin(w, a);
+    const double z = system ? plg_sum_equation(&s->objective, j, w->v) : margin(w, a);
     const double y = system ? 0 : s->objective.rows.labels[j];
     return (struct sample){a, z, plg_loss_at(&s->problem->loss, z, y)};
 }

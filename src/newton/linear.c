@@ -76,7 +76,7 @@ enum plg_status plg_linear_solve(struct plg_linear *linear, const double *b, dou
 }
 
 /* Armijo's rule, backing off to the minimum of a parabola. */
-enum plg_status plg_search_line(struct plg_objective *objective, const double *direction, double *w,
+enum plg_status plg_search_line(struct plg_sum *objective, const double *direction, double *w,
                                 struct plg_search *search, const struct plg_work *work,
                                 struct plg_error *error)
 {
@@ -90,7 +90,7 @@ enum plg_status plg_search_line(struct plg_objective *objective, const double *d
         const double t = search->length;
         for (size_t k = 0; k < d; k++)
             w[k] = from[k] - t * direction[k];
-        plg_objective_evaluate(objective, w);
+        plg_sum_evaluate(objective, w);
         const double rise = objective->f - f;
         if (rise <= rounding - 1e-4 * t * slope || search->retries == MAX_RETRIES)
             return PLG_OK;

@@ -3,7 +3,7 @@
 #ifndef PLG_NEWTON_LINEAR_H
 #define PLG_NEWTON_LINEAR_H
 
-#include "problem/objective.h"
+#include "problem/sum.h"
 #include "solve/semidefinite.h"
 
 enum plg_linear_method { PLG_LINEAR_AUTO, PLG_LINEAR_DIRECT, PLG_LINEAR_CG };
@@ -38,11 +38,11 @@ struct plg_search {
     double length;
     size_t retries; /* evaluations beyond the first */
 };
-enum plg_status plg_search_line(struct plg_objective *objective, const double *direction, double *w,
+enum plg_status plg_search_line(struct plg_sum *objective, const double *direction, double *w,
                                 struct plg_search *search, const struct plg_work *work,
                                 struct plg_error *error);
 
-/* The share for plg_objective_stiffen() after a search kept `length` of a Newton step. */
+/* The share for plg_sum_stiffen() after a search kept `length` of a Newton step. */
 double plg_search_stiffness(const struct plg_problem *problem, double share, double length);
 
 #endif

@@ -47,7 +47,7 @@ struct plg_newton {
     struct plg_newton_params params;
     const struct plg_newton_method *method;
     const struct plg_problem *problem;
-    struct plg_objective objective;
+    struct plg_sum objective;
     size_t n, d;
     double *w;
     double lambda;  /* as the user gave it; objective.lambda includes C */
@@ -118,7 +118,7 @@ static inline struct plg_stream plg_newton_stream(const struct plg_newton *s,
 /* Evaluates f, its gradient and its curvature at w for a method's use, which costs a pass. */
 static inline void plg_newton_full_pass(struct plg_newton *s)
 {
-    plg_objective_evaluate(&s->objective, s->w);
+    plg_sum_evaluate(&s->objective, s->w);
     s->reads += s->n;
 }
 

@@ -6,18 +6,18 @@
 
 enum { MAX_ITERATIONS = 300 };
 
-static enum plg_status iterate(struct plg_objective *at, struct plg_linear *linear,
-                               double *direction, struct plg_optimum *optimum,
-                               const struct plg_work *work, struct plg_error *error)
+static enum plg_status iterate(struct plg_sum *at, struct plg_linear *linear, double *direction,
+                               struct plg_optimum *optimum, const struct plg_work *work,
+                               struct plg_error *error)
 {
     const size_t d = at->d;
-    plg_objective_evaluate(at, optimum->w);
+    plg_sum_evaluate(at, optimum->w);
     const double first_f = at->f, first_norm = plg_norm(d, at->gradient);
     double stiffness = 0;
     for (int i = 0; i < MAX_ITERATIONS && !optimum->found; i++) {
         const double norm = plg_norm(d, at->gradient);
-        plg_objective_stiffen(at, stiffness);
-        PLG_TRY(plg_linear_prepare(linear, plg_objective_curvature(at), work, error));
+        plg_sum_stiffen(at, stiffness);
+        PLG_TRY(plg_linear_prepare(linear, plg_sum_curvature(at), work, error));
         PLG_TRY(plg_linear_solve(linear, at->gradient, fmin(0.1, sqrt(norm / first_norm)),
                                  direction, work, error));
         const double decrement = plg_dot(d, at->gradient, direction);
@@ -45,9 +45,9 @@ static enum plg_status solve(const struct plg_problem *problem, struct plg_optim
         return PLG_OK;
     }
     struct plg_arena arena = {0};
-    struct plg_objective at;
+    struct plg_sum at;
     struct plg_linear linear = {0};
-    plg_objective_init(&at, problem, optimum->lambda, &arena);
+    plg_sum_init(&at, problem, optimum->lambda, &arena);
     plg_linear_init(&linear, PLG_LINEAR_AUTO, problem->d, &arena);
     double *direction = PLG_NEW(&arena, double, problem->d);
     plg_problem_start(problem, optimum->w);
@@ -103,7 +103,7 @@ enum plg_status plg_newton_distance(struct plg_solver *solver, const struct plg_
     struct plg_newton *s = (struct plg_newton *)solver;
     struct plg_optimum best = {.w = s->objective.spare};
     PLG_TRY(plg_newton_optimum(s, work, &best, error));
-    plg_objective_evaluate(&s->objective, s->w);
+    plg_sum_evaluate(&s->objective, s->w);
     *distance = (struct plg_newton_distance){NAN, NAN, NAN, NAN};
     if (best.found)
         distance->gap = fmax(s->objective.f - best.f, 0);

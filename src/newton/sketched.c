@@ -21,11 +21,11 @@ static bool by_rows(const struct plg_newton *s)
 static double sketch_residual(struct plg_newton *s)
 {
     struct plg_projector *sketch = &((struct sketched *)s->own)->sketch;
-    struct plg_objective *at = &s->objective;
+    struct plg_sum *at = &s->objective;
     if (!by_rows(s))
-        plg_objective_evaluate(at, s->w);
+        plg_sum_evaluate(at, s->w);
     for (size_t k = 0; by_rows(s) && k < sketch->picked; k++)
-        at->slopes[sketch->picks[k]] = plg_objective_equation(at, sketch->picks[k], s->w);
+        at->slopes[sketch->picks[k]] = plg_sum_equation(at, sketch->picks[k], s->w);
     plg_projector_apply(sketch, by_rows(s) ? at->slopes : at->gradient, sketch->residual);
     return plg_norm(sketch->tau, sketch->residual);
 }
@@ -136,9 +136,9 @@ static enum plg_status step(struct plg_newton *s, const struct plg_work *work,
     if (by_rows(s))
         sketch_jacobian(&s->objective.rows, sketch);
     else if (sketch->weights)
-        PLG_TRY(mix_curvature(plg_objective_curvature(&s->objective), own, work, error));
+        PLG_TRY(mix_curvature(plg_sum_curvature(&s->objective), own, work, error));
     else
-        pick_curvature(plg_objective_curvature(&s->objective), sketch);
+        pick_curvature(plg_sum_curvature(&s->objective), sketch);
     plg_zero(s->d, own->direction);
     plg_projector_step(sketch, 1, own->direction);
     if (sketch->metric == PLG_SKETCH_ENERGY)

@@ -40,7 +40,7 @@ static enum plg_status prepare(struct plg_newton *s, const struct plg_work *work
                                struct plg_error *error)
 {
     struct snm *own = s->own;
-    const struct plg_objective *at = &s->objective;
+    const struct plg_sum *at = &s->objective;
     if (own->lambda == at->lambda)
         return PLG_OK;
     plg_newton_full_pass(s);
@@ -48,7 +48,7 @@ static enum plg_status prepare(struct plg_newton *s, const struct plg_work *work
         own->h[i] = at->curvatures[i];
         own->k[i] = own->h[i] * plg_row_dot(plg_data_row(&at->rows, i), s->w) - at->slopes[i];
     }
-    PLG_TRY(plg_linear_prepare(&own->linear, plg_objective_curvature(at), work, error));
+    PLG_TRY(plg_linear_prepare(&own->linear, plg_sum_curvature(at), work, error));
     plg_zero(s->d, own->u);
     for (size_t c = 0; c < s->d; c++) {
         PLG_TRY(plg_work_check(work, error));

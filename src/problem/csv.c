@@ -39,7 +39,7 @@ static bool is_ignored(const struct plg_table *table, size_t k)
 {
     const struct plg_table_column *column = &table->columns[k];
     const bool first = k == 0 || !table->columns[k - 1].filled;
-    return (!column->filled && !(column->name && *column->name)) ||
+    return column->unwanted || (!column->filled && !(column->name && *column->name)) ||
            (first && is_named(column, PLG_WORDS("", "#", "id", "index", "Unnamed: 0")));
 }
 
@@ -77,9 +77,9 @@ static size_t count_columns(const struct plg_table *table,
 }
 
 static enum plg_status guess_label(const struct plg_table *table, bool two_classes, size_t first,
-                                   size_t *label, struct plg_error *error)
+                                   size_t last, size_t *label, struct plg_error *error)
 {
-    const size_t last = table->width - 1, named = count_columns(table, has_label_name, label);
+    const size_t named = count_columns(table, has_label_name, label);
     if (named > 1)
         return PLG_FAIL(error, PLG_INVALID, "%zu columns are named like a label; say label=COLUMN",
                         named);
@@ -97,30 +97,49 @@ static enum plg_status guess_label(const struct plg_table *table, bool two_class
     return PLG_OK;
 }
 
+static enum plg_status find_column(const struct plg_table *table, const char *asked, size_t *k,
+                                   struct plg_error *error)
+{
+    for (*k = 0; *k < table->width; ++*k)
+        if (is_named(&table->columns[*k], PLG_WORDS(asked)))
+            return PLG_OK;
+    char *end;
+    *k = strtoul(asked, &end, 10) - 1;
+    if (*end || *k >= table->width)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "'%s' is not a column's name, or a number from 1 to %zu", quote(asked).text,
+                        table->width);
+    return PLG_OK;
+}
+
+static enum plg_status mark_unwanted(struct plg_table *table, const char *list,
+                                     struct plg_error *error)
+{
+    char *names = plg_arena_string(&table->arena, plg_name_equals(list, "none") ? "" : list), *rest;
+    if (!names)
+        return PLG_NO_MEMORY(error);
+    for (const char *name = strtok_r(names, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
+        size_t k;
+        PLG_TRY(find_column(table, name + strspn(name, " "), &k, error));
+        table->columns[k].unwanted = true;
+    }
+    return PLG_OK;
+}
+
 static enum plg_status find_label(const struct plg_table *table,
                                   const struct plg_data_options *options, size_t *label,
                                   struct plg_error *error)
 {
-    const char *asked = options->label;
-    size_t first = 0;
-    while (first + 1 < table->width && is_ignored(table, first))
+    size_t first = 0, last = table->width - 1;
+    while (first < last && is_ignored(table, first))
         first++;
-    if (plg_name_equals(asked, "auto"))
-        return guess_label(table, options->two_classes, first, label, error);
-    for (*label = 0; *label < table->width; ++*label)
-        if (is_named(&table->columns[*label], PLG_WORDS(asked)))
-            return PLG_OK;
-    char *end;
-    *label = strtoul(asked, &end, 10) - 1;
-    if (plg_name_equals(asked, "first"))
-        *label = first;
-    else if (plg_name_equals(asked, "last"))
-        *label = table->width - 1;
-    else if (*end || *label >= table->width)
-        return PLG_FAIL(error, PLG_INVALID,
-                        "label must be first, last, a column's name or a number from 1 to %zu, not "
-                        "'%s'",
-                        table->width, quote(asked).text);
+    while (first < last && is_ignored(table, last))
+        last--;
+    if (plg_name_equals(options->label, "auto"))
+        return guess_label(table, options->two_classes, first, last, label, error);
+    if (!plg_name_equals(options->label, "first") && !plg_name_equals(options->label, "last"))
+        return find_column(table, options->label, label, error);
+    *label = plg_name_equals(options->label, "first") ? first : last;
     return PLG_OK;
 }
 
@@ -131,8 +150,12 @@ static enum plg_status check_column(const struct plg_table *table, size_t k, boo
     const struct plg_sighting *word = column->words;
     if (word->line && !(is_class && has_only_words(column))) {
         *line = word->line;
-        const bool may_be_header =
-            word->line == table->first_line && !column->name && column->numbers[0].line;
+        if (has_only_words(column))
+            return PLG_FAIL(
+                error, PLG_INVALID,
+                "%s holds text such as '%s'; make it numbers, or leave it out with ignore=%zu",
+                title_of(table, k).text, quote(word->text).text, k + 1);
+        const bool may_be_header = word->line == table->first_line && !column->name;
         return PLG_FAIL(error, PLG_INVALID, "'%s' in %s is not a plain number%s",
                         quote(word->text).text, title_of(table, k).text,
                         may_be_header ? "; if this line is a header, say header=on" : "");
@@ -185,6 +208,7 @@ static enum plg_status take_samples(const struct plg_data_source *source, struct
                                     size_t *line, struct plg_error *error)
 {
     size_t label = 0;
+    PLG_TRY(mark_unwanted(table, source->options->ignore, error));
     PLG_TRY(find_label(table, source->options, &label, error));
     uint32_t *features = PLG_NEW(&table->arena, uint32_t, table->width);
     PLG_TRY(plg_arena_check(&table->arena, "the table", error));
@@ -194,7 +218,7 @@ static enum plg_status take_samples(const struct plg_data_source *source, struct
         if (!ignored)
             PLG_TRY(
                 check_column(table, k, k == label && source->options->two_classes, line, error));
-        else if (table->columns[k].filled)
+        else if (table->columns[k].filled && !table->columns[k].unwanted)
             plg_text_add(source->note, " Row names in %s are left out.", title_of(table, k).text);
         features[k] = ignored || k == label ? UINT32_MAX : (uint32_t)source->data->d++;
     }

@@ -89,7 +89,7 @@ struct plg_data_options {
     enum plg_data_format format;
     enum plg_data_header header;
     enum plg_data_base first_index;
-    const char *label;
+    const char *label, *ignore;
     enum plg_data_scale scale;
     bool intercept;
 };

@@ -4,7 +4,7 @@ libpolgrad_a_SOURCES += \
 	src/problem/equations.c \
 	src/problem/libsvm.c \
 	src/problem/loss.h \
-	src/problem/objective.c src/problem/objective.h \
+	src/problem/sum.c src/problem/sum.h \
 	src/problem/problem.c src/problem/problem.h \
 	src/problem/reader.c src/problem/reader.h \
 	src/problem/table.c src/problem/table.h

@@ -94,8 +94,8 @@ static enum plg_status add_sample(struct parser *parser, struct plg_error *error
     struct plg_table *table = parser->table;
     struct plg_data *data = parser->source->data;
     if (parser->used > table->width || parser->cells < table->width)
-        return PLG_FAIL(error, PLG_INVALID, "this row has %zu cells, but the first has %zu",
-                        parser->cells, table->width);
+        return PLG_FAIL(error, PLG_INVALID, "the first row has %zu cells, but this has %zu",
+                        table->width, parser->cells);
     if (!table->first_line)
         table->first_line = parser->record_line;
     size_t entries = data->starts[data->n];
@@ -189,6 +189,12 @@ static void end_cell(void *cell, size_t length, void *context)
     parser->record_end += length + 1;
 }
 
+/* But not a spreadsheet's #DIV/0! or #N/A, whose row must not vanish. */
+static bool is_comment(const char *line)
+{
+    return line[0] == '#' && strchr(" #\r\n", line[1]);
+}
+
 /* A semicolon or a tab outranks a comma, which may then be a decimal mark. The last line of
  * numbers near the top decides, since a title or a header may hold anything. */
 static char find_separator(const char *at)
@@ -202,7 +208,7 @@ static char find_separator(const char *at)
         const char *mark = ";\t,";
         while (*mark && !memchr(at + indent, *mark, end - indent))
             mark++;
-        if (*mark && *at != '#' && strcspn(at, "0123456789\r\n") < length) {
+        if (*mark && !is_comment(at) && strcspn(at, "0123456789\r\n") < length) {
             separator = *mark;
             lines++;
         }
@@ -224,10 +230,7 @@ static enum plg_status parse(struct parser *parser, struct csv_parser *csv, cons
     for (parser->line = 1; *at && parser->status == PLG_OK; parser->line++) {
         PLG_TRY(plg_work_check(parser->source->work, error));
         size_t length = strcspn(at, "\r\n");
-        const bool skipped =
-            !quoted &&
-            (strncasecmp(at, "sep=", 4) == 0 ||
-             (*at == '#' && at[1] != parser->separator && strncasecmp(at, "#n/a", 4) != 0));
+        const bool skipped = !quoted && (strncasecmp(at, "sep=", 4) == 0 || is_comment(at));
         length += at[length] == '\r';
         length += at[length] == '\n';
         if (!quoted)

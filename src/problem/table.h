@@ -17,7 +17,8 @@ struct plg_table_column {
     const char *name;                         /* NULL without a header */
     struct plg_sighting numbers[3], words[3]; /* the first three that differ */
     struct plg_sighting missing;
-    bool filled; /* some cell is not empty */
+    bool filled;   /* some cell is not empty */
+    bool unwanted; /* the user leaves it out */
 };
 
 /* The cells go into source->data, where a word is its index in `words`. */

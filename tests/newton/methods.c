@@ -18,19 +18,19 @@ static struct plg_newton_distance distance_of(struct plg_newton *s)
 static void expect_derivatives(struct plg_task *task)
 {
     struct plg_newton *s = open_solver(task, "newton", "theta=random lambda=0.1");
-    struct plg_objective *at = &s->objective;
+    struct plg_sum *at = &s->objective;
     enum { D = 8 };
     const double v[D] = {0.3, -1, 0.5, 0.2, -0.7, 0.9, 0.1, -0.4}, e = 1e-6;
     double Hv[D], ahead[D], moved[D];
     const double slope = plg_dot(D, at->gradient, v);
-    plg_curvature_times(plg_objective_curvature(at), v, Hv);
+    plg_curvature_times(plg_sum_curvature(at), v, Hv);
     plg_copy(D, s->w, moved);
     plg_axpy(D, e, v, moved);
-    plg_objective_evaluate(at, moved);
+    plg_sum_evaluate(at, moved);
     const double f_ahead = at->f;
     plg_copy(D, at->gradient, ahead);
     plg_axpy(D, -2 * e, v, moved);
-    plg_objective_evaluate(at, moved);
+    plg_sum_evaluate(at, moved);
     cr_expect_float_eq((f_ahead - at->f) / (2 * e), slope, 1e-6 * (1 + fabs(slope)), "%s",
                        task->type->name);
     for (size_t k = 0; !s->params.equations && k < D; k++)
@@ -52,7 +52,7 @@ Test(problems, generated_data_has_the_condition_number_asked_for)
     struct plg_task *task = open_task("ridge", "n=20000 d=7 nonzeros=3 condition=400");
     struct plg_newton *s = open_solver(task, "newton", "lambda=0");
     double variances[7];
-    plg_curvature_diagonal(plg_objective_curvature(&s->objective), variances);
+    plg_curvature_diagonal(plg_sum_curvature(&s->objective), variances);
     cr_expect_float_eq(variances[0] / variances[6], 400, 30);
     cr_expect_float_eq(s->problem->data.mean_square, 1, 0.1);
     close_solver(s);

@@ -1,4 +1,4 @@
-#include "problem/objective.h"
+#include "problem/sum.h"
 
 #include "base/random.h"
 #include "base/vector.h"
@@ -6,20 +6,20 @@
 /* A block's product of (1 + odds) stays below 2^BLOCK. */
 enum { BLOCK = 256 };
 
-void plg_objective_init(struct plg_objective *objective, const struct plg_problem *problem,
-                        double lambda, struct plg_arena *arena)
+void plg_sum_init(struct plg_sum *objective, const struct plg_problem *problem, double lambda,
+                  struct plg_arena *arena)
 {
     const size_t n = problem->n, d = problem->d;
-    *objective = (struct plg_objective){.problem = problem,
-                                        .n = n,
-                                        .d = d,
-                                        .lambda = problem->loss.C * lambda,
-                                        .rows = problem->data,
-                                        .w = PLG_NEW(arena, double, d),
-                                        .gradient = PLG_NEW(arena, double, d),
-                                        .spare = PLG_NEW(arena, double, d),
-                                        .slopes = PLG_NEW(arena, double, n),
-                                        .curvatures = PLG_NEW(arena, double, n)};
+    *objective = (struct plg_sum){.problem = problem,
+                                  .n = n,
+                                  .d = d,
+                                  .lambda = problem->loss.C * lambda,
+                                  .rows = problem->data,
+                                  .w = PLG_NEW(arena, double, d),
+                                  .gradient = PLG_NEW(arena, double, d),
+                                  .spare = PLG_NEW(arena, double, d),
+                                  .slopes = PLG_NEW(arena, double, n),
+                                  .curvatures = PLG_NEW(arena, double, n)};
     if (!problem->equations)
         return;
     const size_t width = problem->equations->width ? problem->equations->width : d;
@@ -33,7 +33,7 @@ void plg_objective_init(struct plg_objective *objective, const struct plg_proble
     }
 }
 
-double plg_objective_equation(struct plg_objective *objective, size_t i, const double *w)
+double plg_sum_equation(struct plg_sum *objective, size_t i, const double *w)
 {
     const struct plg_data *rows = &objective->rows;
     objective->evaluated = false;
@@ -41,17 +41,17 @@ double plg_objective_equation(struct plg_objective *objective, size_t i, const d
                                              rows->values + rows->starts[i]);
 }
 
-static double sum_equations(struct plg_objective *objective, size_t first, size_t end)
+static double sum_equations(struct plg_sum *objective, size_t first, size_t end)
 {
     double sum = 0;
     for (size_t i = first; i < end; i++) {
-        objective->slopes[i] = plg_objective_equation(objective, i, objective->w);
+        objective->slopes[i] = plg_sum_equation(objective, i, objective->w);
         sum += objective->slopes[i] * objective->slopes[i] / 2;
     }
     return sum;
 }
 
-static double sum_losses(struct plg_objective *objective, size_t first, size_t end)
+static double sum_losses(struct plg_sum *objective, size_t first, size_t end)
 {
     const struct plg_data *data = &objective->rows;
     const struct plg_loss loss = objective->problem->loss;
@@ -69,7 +69,7 @@ static double sum_losses(struct plg_objective *objective, size_t first, size_t e
     return plg_loss_value(&loss, sum);
 }
 
-void plg_objective_evaluate(struct plg_objective *objective, const double *w)
+void plg_sum_evaluate(struct plg_sum *objective, const double *w)
 {
     const size_t n = objective->n, d = objective->d;
     if (objective->evaluated &&
@@ -91,7 +91,7 @@ void plg_objective_evaluate(struct plg_objective *objective, const double *w)
     objective->evaluated = true;
 }
 
-void plg_objective_stiffen(struct plg_objective *objective, double share)
+void plg_sum_stiffen(struct plg_sum *objective, double share)
 {
     const struct plg_data *data = &objective->rows;
     for (size_t i = 0; share > 0 && i < objective->n; i++)
@@ -198,17 +198,17 @@ static double largest_eigenvalue(struct plg_curvature H, double *v, double *prod
 }
 
 /* At the start, but with every h_i at its largest. */
-static bool at_most_curved(struct plg_objective *objective, const struct plg_problem *problem,
+static bool at_most_curved(struct plg_sum *objective, const struct plg_problem *problem,
                            struct plg_arena *arena)
 {
-    plg_objective_init(objective, problem, 0, arena);
+    plg_sum_init(objective, problem, 0, arena);
     if (arena->failed)
         return false;
     plg_problem_start(problem, objective->w);
     for (size_t i = 0; i < problem->n; i++) {
         objective->curvatures[i] = plg_loss_max_curvature(&problem->loss);
         if (problem->equations)
-            plg_objective_equation(objective, i, objective->w);
+            plg_sum_equation(objective, i, objective->w);
     }
     return true;
 }
@@ -216,10 +216,10 @@ static bool at_most_curved(struct plg_objective *objective, const struct plg_pro
 double plg_problem_L(struct plg_problem *problem)
 {
     struct plg_arena arena = {0};
-    struct plg_objective objective;
+    struct plg_sum objective;
     if (problem->L == 0 && at_most_curved(&objective, problem, &arena))
-        problem->L = largest_eigenvalue(plg_objective_curvature(&objective), objective.w,
-                                        objective.gradient);
+        problem->L =
+            largest_eigenvalue(plg_sum_curvature(&objective), objective.w, objective.gradient);
     plg_arena_free(&arena);
     return problem->L;
 }
@@ -227,7 +227,7 @@ double plg_problem_L(struct plg_problem *problem)
 double plg_problem_L_max(const struct plg_problem *problem)
 {
     struct plg_arena arena = {0};
-    struct plg_objective objective;
+    struct plg_sum objective;
     double square = problem->data.max_square;
     if (problem->equations && at_most_curved(&objective, problem, &arena))
         for (size_t i = 0; i < problem->n; i++)

@@ -2,12 +2,12 @@
  *
  * The curvature is H = (1/n) Σ h_i a_i a_iᵀ + λI. That is the Hessian of a linear model. For a
  * system, a_i = ∇F_i and h_i = 1, which is the Gauss-Newton matrix. */
-#ifndef PLG_PROBLEM_OBJECTIVE_H
-#define PLG_PROBLEM_OBJECTIVE_H
+#ifndef PLG_PROBLEM_SUM_H
+#define PLG_PROBLEM_SUM_H
 
 #include "problem/problem.h"
 
-struct plg_objective {
+struct plg_sum {
     const struct plg_problem *problem;
     size_t n, d;
     double lambda;        /* already multiplied by C */
@@ -22,19 +22,19 @@ struct plg_objective {
 };
 
 /* The caller checks the arena. */
-void plg_objective_init(struct plg_objective *objective, const struct plg_problem *problem,
-                        double lambda, struct plg_arena *arena);
+void plg_sum_init(struct plg_sum *objective, const struct plg_problem *problem, double lambda,
+                  struct plg_arena *arena);
 
 /* Reads the data once, unless w is the point last evaluated. */
-void plg_objective_evaluate(struct plg_objective *objective, const double *w);
+void plg_sum_evaluate(struct plg_sum *objective, const double *w);
 
 /* Huber's loss has no curvature beyond δ. This gives such samples a share of the curvature of the
  * parabola that bounds the loss from above; with all of it, a Newton step is reweighted least
  * squares. */
-void plg_objective_stiffen(struct plg_objective *objective, double share);
+void plg_sum_stiffen(struct plg_sum *objective, double share);
 
 /* For a system: F_i(w). Row i becomes ∇F_i(w). */
-double plg_objective_equation(struct plg_objective *objective, size_t i, const double *w);
+double plg_sum_equation(struct plg_sum *objective, size_t i, const double *w);
 
 /* The curvature (1/n) Σ h_i a_i a_iᵀ + λI for any weights h. */
 struct plg_curvature {
@@ -43,7 +43,7 @@ struct plg_curvature {
     double lambda;
 };
 
-static inline struct plg_curvature plg_objective_curvature(const struct plg_objective *objective)
+static inline struct plg_curvature plg_sum_curvature(const struct plg_sum *objective)
 {
     return (struct plg_curvature){&objective->rows, objective->curvatures, objective->lambda};
 }
