@@ -225,7 +225,8 @@ const struct plg_task_type plg_task_gym = {
     .runs_code = true,
     .options = options_table,
     .options_size = sizeof(struct options),
-    .defaults = PLG_SCALAR_DEFAULTS,
+    /* Every `step` draws a reference, which at the usual size would take Python seconds. */
+    .defaults = PLG_SCALAR_DEFAULTS " ref_samples=200",
     .open = open_gym,
     .close = plg_scalar_close,
 };
