@@ -29,6 +29,9 @@ void plg_lab_free(struct plg_lab *lab)
     for (size_t i = 0; i < lab->run_count; i++)
         plg_run_release(lab->runs[i]);
     free(lab->runs);
+    for (size_t i = 0; i < lab->group_count; i++)
+        plg_group_release(lab->groups[i]);
+    free(lab->groups);
     plg_config_free(&lab->view);
     free(lab);
 }
@@ -87,4 +90,36 @@ void plg_lab_drop(struct plg_lab *lab, struct plg_run *run)
     if (lab->current == run)
         plg_lab_use(lab, lab->runs[kept - 1]);
     plg_run_release(run);
+}
+
+enum plg_status plg_lab_add_group(struct plg_lab *lab, struct plg_group *group,
+                                  struct plg_error *error)
+{
+    if (lab->group_count >= PLG_MAX_GROUPS)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "a workspace holds at most %d groups; drop some",
+                        PLG_MAX_GROUPS);
+    if (!PLG_RESERVE(lab->groups, lab->group_count))
+        return PLG_NO_MEMORY(error);
+    if (!group->id)
+        group->id = lab->group_count ? lab->groups[lab->group_count - 1]->id + 1 : 1;
+    lab->groups[lab->group_count++] = plg_group_retain(group);
+    return PLG_OK;
+}
+
+struct plg_group *plg_lab_group(const struct plg_lab *lab, unsigned id)
+{
+    for (size_t i = 0; i < lab->group_count; i++)
+        if (lab->groups[i]->id == id)
+            return lab->groups[i];
+    return NULL;
+}
+
+void plg_lab_drop_group(struct plg_lab *lab, struct plg_group *group)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < lab->group_count; i++)
+        if (lab->groups[i] != group)
+            lab->groups[kept++] = lab->groups[i];
+    lab->group_count = kept;
+    plg_group_release(group);
 }

@@ -3,9 +3,9 @@
 #ifndef PLG_LAB_LAB_H
 #define PLG_LAB_LAB_H
 
-#include "lab/run.h"
+#include "lab/group.h"
 
-enum { PLG_MAX_RUNS = 10000 };
+enum { PLG_MAX_RUNS = 10000, PLG_MAX_GROUPS = 10000 };
 
 struct plg_lab {
     struct plg_pool *pool;
@@ -13,6 +13,8 @@ struct plg_lab {
     size_t run_count;
     struct plg_run *current; /* NULL only until the first is added */
     unsigned last_id;
+    struct plg_group **groups; /* oldest first */
+    size_t group_count;
     /* The front end's own keys, such as the choice of panes. Saved with the workspace. */
     struct plg_config view;
     struct plg_prober *prober;
@@ -30,6 +32,12 @@ enum plg_status plg_lab_begin(struct plg_lab *lab, struct plg_plan *plan, struct
 struct plg_run *plg_lab_run(const struct plg_lab *lab, unsigned id); /* NULL if there is none */
 void plg_lab_use(struct plg_lab *lab, struct plg_run *run);
 void plg_lab_drop(struct plg_lab *lab, struct plg_run *run); /* there must be another */
+
+/* Retains the group, and gives it the ID after the last one's unless it has one. */
+enum plg_status plg_lab_add_group(struct plg_lab *lab, struct plg_group *group,
+                                  struct plg_error *error);
+struct plg_group *plg_lab_group(const struct plg_lab *lab, unsigned id); /* NULL if there is none */
+void plg_lab_drop_group(struct plg_lab *lab, struct plg_group *group);
 
 /* A probe's column that is being drawn, at about `points` updates along the run. */
 struct plg_demand {

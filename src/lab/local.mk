@@ -13,3 +13,12 @@ libpolgrad_a_SOURCES += \
 	src/lab/run.c src/lab/run.h \
 	src/lab/train.c src/lab/train.h
 libpolgrad_a_SOURCES += src/lab/average.c
+
+# Many seeds at once.
+libpolgrad_a_SOURCES += \
+	src/lab/crew.c src/lab/crew.h \
+	src/lab/group.c src/lab/group.h \
+	src/lab/group_make.c \
+	src/lab/roster.c src/lab/roster.h \
+	src/lab/summary.c src/lab/summary.h \
+	src/lab/trial.c src/lab/trial.h

@@ -23,3 +23,11 @@ libfront_a_SOURCES += \
 # The commands that look after the panes.
 libfront_a_SOURCES += src/shell/keys.c src/shell/layout.c src/shell/plot.c src/shell/state_path.c
 libfront_a_SOURCES += src/shell/rate.c src/shell/truth.c
+
+# Many seeds at once.
+libfront_a_SOURCES += \
+	src/shell/compare.c \
+	src/shell/contest.c src/shell/contest.h \
+	src/shell/grid.c src/shell/grid.h \
+	src/shell/standings.c \
+	src/shell/sweep.c

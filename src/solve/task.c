@@ -73,3 +73,8 @@ const char *plg_task_tuned(const struct plg_task *task, const char *algorithm)
             return pair[1];
     return NULL;
 }
+
+bool plg_tasks_alike(const struct plg_task *a, const struct plg_task *b)
+{
+    return a->type == b->type && strcmp(a->path ? a->path : "", b->path ? b->path : "") == 0;
+}

@@ -70,6 +70,9 @@ enum plg_status plg_task_open(const struct plg_task_request *request, const stru
 struct plg_task *plg_task_retain(struct plg_task *task);
 void plg_task_release(struct plg_task *task); /* takes NULL */
 
+/* Whether they have one type and file, whatever their options. */
+bool plg_tasks_alike(const struct plg_task *a, const struct plg_task *b);
+
 /* The type's tuned settings for an algorithm, or NULL. */
 const char *plg_task_tuned(const struct plg_task *task, const char *algorithm);
 

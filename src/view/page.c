@@ -107,11 +107,6 @@ static void tile(struct cast *cast, enum plg_layout layout, struct plg_box box,
     }
 }
 
-static bool same_task(const struct plg_task *a, const struct plg_task *b)
-{
-    return a->type == b->type && strcmp(a->path ? a->path : "", b->path ? b->path : "") == 0;
-}
-
 /* A run keeps the colour of its ID, unless a later one has it. */
 static void choose_runs(struct plg_scene *scene)
 {
@@ -120,7 +115,7 @@ static void choose_runs(struct plg_scene *scene)
     size_t count = 1;
     for (size_t i = lab->run_count; i-- > 0 && count < scene->params->runs;)
         if (lab->runs[i] != scene->run && plg_run_standing(lab->runs[i]).end > 0 &&
-            same_task(lab->runs[i]->plan->task, scene->run->plan->task))
+            plg_tasks_alike(lab->runs[i]->plan->task, scene->run->plan->task))
             latest[count++] = lab->runs[i];
     unsigned taken = 0;
     for (size_t i = 0; i < count; i++) {

@@ -1,0 +1,151 @@
+#include "lab/summary.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct plg_mean plg_mean_of(const double *values, size_t count)
+{
+    struct plg_mean result = {count ? gsl_stats_mean(values, 1, count) : NAN, NAN};
+    if (count > 1)
+        result.ci = gsl_cdf_tdist_Pinv(0.975, (double)count - 1) *
+                    gsl_stats_sd_m(values, 1, count, result.mean) / sqrt((double)count);
+    return result;
+}
+
+static struct plg_spread around(struct plg_mean mean)
+{
+    return (struct plg_spread){mean.mean, mean.mean - mean.ci, mean.mean + mean.ci};
+}
+
+/* GSL's own needs sorted values, and turns an infinite neighbour of no weight into NaN. */
+static double quantile(double *values, size_t count, double share)
+{
+    const double place = share * (double)(count - 1), weight = place - floor(place);
+    const double below = gsl_stats_select(values, 1, count, (size_t)place);
+    if (weight == 0)
+        return below;
+    return (1 - weight) * below + weight * gsl_stats_select(values, 1, count, (size_t)place + 1);
+}
+
+static struct plg_spread quartiles(double *values, size_t count)
+{
+    if (count < 2)
+        return (struct plg_spread){count ? values[0] : NAN, NAN, NAN};
+    struct plg_spread spread = {.middle = quantile(values, count, 0.5)};
+    spread.low = quantile(values, count, 0.25);
+    spread.high = quantile(values, count, 0.75);
+    return spread;
+}
+
+struct plg_row_summary plg_group_summarise(const struct plg_group *group, size_t row)
+{
+    const size_t seeds = group->params.seeds;
+    struct plg_row_summary summary = {.row = row};
+    double *const finals = malloc(4 * seeds * sizeof(double));
+    if (!finals)
+        return (struct plg_row_summary){row, .final = {NAN, NAN}, .auc = {NAN, NAN},
+                                        .metric = {NAN, NAN}, .to_target = {NAN, NAN, NAN}};
+    double *const aucs = finals + seeds, *const metrics = aucs + seeds;
+    double *const costs = metrics + seeds;
+    for (size_t i = 0; i < seeds; i++) {
+        const struct plg_trial *trial = &group->rows[row].trials[i];
+        if (!trial->over)
+            continue;
+        finals[summary.seeds] = trial->final;
+        aucs[summary.seeds] = trial->auc;
+        metrics[summary.seeds] =
+            group->curve_count > 1
+                ? plg_trial_curve(group, trial, PLG_CURVE_METRIC)[group->params.points]
+                : NAN;
+        costs[summary.seeds++] = trial->to_target;
+        summary.reached += isfinite(trial->to_target) != 0;
+        summary.held += trial->held;
+        summary.diverged += trial->diverged;
+    }
+    summary.final = plg_mean_of(finals, summary.seeds);
+    summary.auc = plg_mean_of(aucs, summary.seeds);
+    summary.metric = plg_mean_of(metrics, group->curve_count > 1 ? summary.seeds : 0);
+    summary.to_target = quartiles(costs, summary.seeds);
+    free(finals);
+    return summary;
+}
+
+struct plg_spread plg_group_merit(const struct plg_group *group,
+                                  const struct plg_row_summary *summary)
+{
+    if (group->params.rank == PLG_RANK_TO_TARGET)
+        return summary->to_target;
+    return around(group->params.rank == PLG_RANK_FINAL ? summary->final : summary->auc);
+}
+
+/* Ties fall to more seeds at the target, a better auc, fewer diverged, and the order given. */
+struct place {
+    double keys[5]; /* lower is better */
+    struct plg_row_summary summary;
+};
+
+static int by_keys(const void *left, const void *right)
+{
+    const double *a = ((const struct place *)left)->keys, *b = ((const struct place *)right)->keys;
+    for (size_t i = 0; i < PLG_COUNT_OF(((struct place *)0)->keys); i++) {
+        if (!isnan(a[i]) != !isnan(b[i]))
+            return isnan(a[i]) ? 1 : -1;
+        if (a[i] < b[i] || a[i] > b[i])
+            return a[i] < b[i] ? -1 : 1;
+    }
+    return 0;
+}
+
+struct plg_row_summary *plg_group_ranking(const struct plg_group *group)
+{
+    const double sign = group->params.lower_is_better ? 1 : -1;
+    struct place *places = calloc(group->row_count, sizeof *places);
+    struct plg_row_summary *ranking = places ? calloc(group->row_count, sizeof *ranking) : NULL;
+    for (size_t row = 0; ranking && row < group->row_count; row++) {
+        const struct plg_row_summary summary = plg_group_summarise(group, row);
+        const double merit = plg_group_merit(group, &summary).middle;
+        places[row] =
+            (struct place){{group->params.rank == PLG_RANK_TO_TARGET ? merit : sign * merit,
+                            -(double)summary.reached, sign * summary.auc.mean,
+                            (double)summary.diverged, (double)row},
+                           summary};
+    }
+    if (ranking)
+        qsort(places, group->row_count, sizeof *places, by_keys);
+    for (size_t i = 0; ranking && i < group->row_count; i++)
+        ranking[i] = places[i].summary;
+    free(places);
+    return ranking;
+}
+
+enum plg_band_kind plg_group_band_kind(const struct plg_group *group, enum plg_band_kind kind,
+                                       enum plg_curve curve)
+{
+    if (kind != PLG_BAND_AUTO)
+        return kind;
+    return group->params.curves[curve].log ? PLG_BAND_MEDIAN : PLG_BAND_MEAN;
+}
+
+size_t plg_group_band(const struct plg_group *group, size_t row, enum plg_curve curve,
+                      enum plg_band_kind kind, struct plg_spread *band)
+{
+    const double **curves = malloc(group->params.seeds * sizeof *curves);
+    double *values = malloc(group->params.seeds * sizeof *values);
+    size_t seeds = 0;
+    for (size_t i = 0; curves && values && i < group->params.seeds; i++)
+        if (group->rows[row].trials[i].over)
+            curves[seeds++] = plg_trial_curve(group, &group->rows[row].trials[i], curve);
+    const bool median = plg_group_band_kind(group, kind, curve) == PLG_BAND_MEDIAN;
+    for (size_t point = 0; point <= group->params.points; point++) {
+        size_t count = 0;
+        for (size_t i = 0; i < seeds; i++)
+            if (!isnan(curves[i][point]))
+                values[count++] = curves[i][point];
+        band[point] = median ? quartiles(values, count) : around(plg_mean_of(values, count));
+    }
+    free(values);
+    free(curves);
+    return seeds;
+}

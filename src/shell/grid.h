@@ -1,0 +1,31 @@
+/* The values that a sweep gives its settings: KEY=A,B,C and KEY=LO..HI:COUNT. */
+#ifndef PLG_SHELL_GRID_H
+#define PLG_SHELL_GRID_H
+
+#include "lab/roster.h"
+
+enum { PLG_MAX_GRID_AXES = 12 };
+
+struct plg_grid_axis {
+    const char *key;
+    const char **values;
+    size_t count;
+};
+
+/* Starts zeroed. */
+struct plg_grid {
+    struct plg_grid_axis axes[PLG_MAX_GRID_AXES];
+    size_t count;
+    struct plg_config fixed; /* settings that were given one value */
+};
+
+/* Reads one word, which it cuts up and keeps. */
+enum plg_status plg_grid_read(struct plg_grid *grid, char *word, const struct plg_task_type *type,
+                              struct plg_arena *arena, struct plg_error *error);
+/* An entrant for each point of the grid around `base`. The last axis varies fastest. */
+enum plg_status plg_grid_enter(const struct plg_grid *grid, const struct plg_plan *base,
+                               const struct plg_work *work, struct plg_roster *roster,
+                               struct plg_error *error);
+void plg_grid_free(struct plg_grid *grid);
+
+#endif

@@ -1,0 +1,83 @@
+/* sweep: a grid of settings around the current ones, each on many seeds. */
+#include "shell/contest.h"
+#include "shell/grid.h"
+
+struct sweep {
+    struct plg_contest contest;
+    struct plg_grid grid;
+};
+
+static void release(struct plg_call *call)
+{
+    plg_contest_release(call);
+    plg_grid_free(&((struct sweep *)call->data)->grid);
+}
+
+static void warn_of_idle_axes(struct plg_call *call)
+{
+    const struct sweep *sweep = call->data;
+    const struct plg_group *group = sweep->contest.group;
+    for (size_t i = 0; i < sweep->grid.count; i++) {
+        const char *key = sweep->grid.axes[i].key;
+        size_t row = 0;
+        while (row < group->row_count && !plg_config_get(&group->rows[row].settings, key))
+            row++;
+        if (row == group->row_count)
+            plg_call_say(call, PLG_STYLE_WARNING, "%s has no effect on %s with these settings", key,
+                         plg_config_get(&group->rows[0].settings, "algo"));
+    }
+}
+
+static enum plg_status prepare(struct plg_call *call, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    struct sweep *sweep = call->data;
+    struct plg_contest *contest = &sweep->contest;
+    PLG_TRY(plg_grid_enter(&sweep->grid, contest->base, work, &contest->roster, error));
+    PLG_TRY(plg_contest_make_group(call, work, error));
+    warn_of_idle_axes(call);
+    return PLG_OK;
+}
+
+static enum plg_status start(struct plg_call *call, struct plg_error *error)
+{
+    struct sweep *sweep = call->data;
+    PLG_TRY(plg_contest_begin(call, 0, error));
+    for (size_t i = 0; i < call->count; i++)
+        PLG_TRY(plg_grid_read(&sweep->grid, call->words[i], call->run->plan->task->type,
+                              &call->arena, error));
+    return plg_call_defer(call, prepare, plg_contest_hold);
+}
+
+static void complete(struct plg_completer *completer)
+{
+    plg_offer(completer, "algo=");
+    plg_offer_settings(completer);
+    if (completer->position > 0) {
+        plg_offer(completer, "jobs=");
+        plg_offer_group_options(completer);
+    }
+}
+
+const struct plg_command plg_command_sweep = {
+    .name = "sweep",
+    .usage = "KEY=A,B,C|KEY=LO..HI:COUNT… [seeds=10] [budget=] [rank=] [jobs=DIR]",
+    .summary = "Try a grid of settings on many seeds, and rank them",
+    .help = "Every other setting is the current run's. A range of step sizes or batch sizes is "
+            "logarithmic. `algo` may be a key, and values that are themselves lists are parted by "
+            "slashes, as in hidden=32/64,64. One setting is drawn as score against value, and two "
+            "as a heat map.\n"
+            "The columns and the other options are those of `compare`. The seeds start at the "
+            "run's own, so check the best setting with `compare`, which takes others.\n"
+            "jobs=DIR runs nothing, but writes one script for each run into a new folder, for GNU "
+            "Parallel or a Slurm array. `open DIR` then merges their results.",
+    .example = "sweep eta=0.003..0.03:3 N=10,20 seeds=2 budget=100traj",
+    .topic = PLG_TOPIC_KEEP,
+    .flags = PLG_COMMAND_LONG,
+    .min_words = 1,
+    .max_words = PLG_ANY_WORDS,
+    .data_size = sizeof(struct sweep),
+    .start = start,
+    .release = release,
+    .complete = complete,
+};
