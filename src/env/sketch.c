@@ -87,8 +87,8 @@ void plg_draw_mountaincar(const struct plg_env *env, struct plg_sketch *sketch)
         road[2 * i + 1] = hill(road[2 * i]);
     }
     const double goal = env->actions ? 0.5 : 0.45, top = hill(goal) + 0.25;
-    const double x = sketch->observation[0], slope = atan(0.9 * cos(3 * x)), radius = 0.07;
-    plg_sketch_frame(sketch, -1.3, 0.7, -0.35, 0.6, 1.0 / 60);
+    const double x = sketch->observation[0], slope = atan(0.9 * cos(3 * x)), radius = 0.1;
+    plg_sketch_frame(sketch, -1.3, 0.7, -0.35, 0.7, 1.0 / 60);
     sketch->add(sketch,
                 &(struct plg_shape){PLG_SHAPE_LINE, PLG_ROLE_SCENERY, HILL_POINTS, road, NULL});
     PLG_SKETCH(sketch, PLG_SHAPE_LINE, PLG_ROLE_GOAL, goal, hill(goal), goal, top);
@@ -96,7 +96,7 @@ void plg_draw_mountaincar(const struct plg_env *env, struct plg_sketch *sketch)
                top - 0.12);
     plg_sketch_disc(sketch, PLG_ROLE_BODY, x - radius * sin(slope), hill(x) + radius * cos(slope),
                     radius);
-    push(sketch, x, hill(x) + 0.28, 0.25 * effort(env, sketch, 1));
+    push(sketch, x, hill(x) + 0.34, 0.25 * effort(env, sketch, 1));
 }
 
 /* A positive torque turns it anticlockwise, and so pushes the bob along this tangent. */

@@ -58,7 +58,7 @@ static void draw(const struct plg_env *env, struct plg_sketch *sketch)
 {
     (void)env;
     const struct scene at = decode((size_t)sketch->observation[0]);
-    plg_sketch_frame(sketch, -0.6, SIDE - 0.4, 0.4 - SIDE, 0.6, 0.25);
+    plg_sketch_frame(sketch, -0.5, SIDE - 0.5, 0.5 - SIDE, 0.5, 0.25);
     plg_sketch_text(sketch, PLG_ROLE_BODY, (double)at.column, -(double)at.row,
                     at.passenger == ABOARD ? "[P]" : "[ ]");
     for (size_t row = 0; row < SIDE; row++)

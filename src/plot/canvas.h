@@ -47,6 +47,12 @@ struct plg_canvas {
     bool thick, over_data;
 };
 
+/* What is in the background stays thin, even in a thick figure. */
+static inline bool plg_pen_is_heavy(const struct plg_canvas *canvas, struct plg_pen pen)
+{
+    return (canvas->thick || pen.bold) && !pen.dim && pen.dash == PLG_SOLID && pen.colour != PLG_GREY;
+}
+
 /* Lays the figure out in a box of whole columns and lines. Any size will do. */
 void plg_figure_draw(const struct plg_figure *figure, struct plg_canvas *canvas, struct plg_box box);
 

@@ -127,7 +127,7 @@ static void extend(struct plg_canvas *canvas, struct trail *trail, int x, int y,
     const unsigned phase = trail->length - 1;
     if (pen.dash == PLG_DASHED ? phase % 4 >= 2 : pen.dash == PLG_DOTTED && phase % 2)
         return;
-    const bool heavy = (canvas->thick || pen.bold) && !pen.dim && pen.dash == PLG_SOLID;
+    const bool heavy = plg_pen_is_heavy(canvas, pen);
     for (int i = 0; i < (heavy ? 4 : 1); i++)
         dot(canvas, x + i % 2, y - i / 2, pen);
 }

@@ -97,8 +97,15 @@ static void equalise(struct plg_frame *frame)
     struct plg_box *plot = &frame->plot;
     const double width = plot->right - plot->left, height = plot->bottom - plot->top;
     const double shape = 2 * (frame->x.high - frame->x.low) / (frame->y.high - frame->y.low);
-    const double columns = fmin(width, fmax(round(height * shape), 1));
-    const double lines = fmin(height, fmax(round(width / shape), 1));
+    double columns = fmin(width, fmax(round(height * shape), 1));
+    double lines = fmin(height, fmax(round(width / shape), 1));
+    /* On a terminal, the squares of a board matter more alike than square. */
+    const double across = frame->x.high - frame->x.low, up = frame->y.high - frame->y.low;
+    if (frame->figure->bare && !frame->canvas->fine && across == floor(across) && up == floor(up) &&
+        across <= width && up <= height) {
+        lines = fmax(floor(lines / up), 1) * up;
+        columns = fmin(fmax(2 * lines / up, 3), floor(width / across)) * across;
+    }
     plot->left += floor((width - columns) / 2);
     plot->top += floor((height - lines) / 2);
     plot->right = plot->left + columns;
@@ -109,11 +116,11 @@ static void equalise(struct plg_frame *frame)
 static void place_data(struct plg_frame *frame)
 {
     const struct plg_figure *figure = frame->figure;
-    const double across = figure->bare || figure->x.fixed ? 0.001 : 0.25;
-    const double up = figure->bare || figure->y.fixed ? 0.001 : 0.499;
+    const double across = figure->bare || figure->x.fixed ? 0 : 0.25;
+    const double up = figure->bare || figure->y.fixed ? 0 : 0.499, within = 0.001;
     const struct plg_box plot = frame->plot;
     frame->data =
-        (struct plg_box){plot.left + across, plot.top + up, plot.right - across, plot.bottom - up};
+        (struct plg_box){plot.left + across, plot.top + up, plot.right - across - within, plot.bottom - up - within};
 }
 
 static double y_ticks_for(const struct plg_box *plot)

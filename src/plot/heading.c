@@ -122,10 +122,10 @@ static void draw_entry(struct plg_frame *frame, const struct plg_layer *layer, s
 static struct legend gather(const struct plg_figure *figure)
 {
     struct legend legend = {0};
-    for (int rank = 0; rank < 3; rank++)
+    for (int rank = 0; rank < 4; rank++)
         for (const struct plg_layer *layer = figure->layers; layer; layer = layer->next) {
             const bool backdrop = layer->pen.colour == PLG_GREY || layer->kind == PLG_MARKS;
-            if (!layer->label || !layer->count || rank != (backdrop ? 2 : layer->pen.dim))
+            if (!layer->label || !layer->count || rank != (backdrop ? 3 : layer->pen.dim ? 2 : layer->pen.dash == PLG_DOTTED))
                 continue;
             if (legend.total++ < MAX_ENTRIES)
                 legend.entries[legend.count++] = layer;

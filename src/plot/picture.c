@@ -45,7 +45,7 @@ static cairo_t *begin(struct plg_canvas *canvas, struct plg_pen pen)
     cairo_clip(cairo);
     set_colour(cairo, pen.colour, pen.dim ? 0.45 : 1);
     const bool slight = pen.dim || pen.dash || pen.colour == PLG_GREY;
-    const double width = (slight ? 1.3 : 2) * (canvas->thick || pen.bold ? 1.8 : 1);
+    const double width = (slight ? 1.3 : 2) * (plg_pen_is_heavy(canvas, pen) ? 1.8 : 1);
     const double dashes[][2] = {{0, 0}, {4 * width, 3.5 * width}, {0.4 * width, 2 * width}};
     cairo_set_line_width(cairo, width);
     cairo_set_dash(cairo, dashes[pen.dash], pen.dash ? 2 : 0, 0);

@@ -1,6 +1,7 @@
 #include "tui/keyboard.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -33,8 +34,12 @@ static int next_byte(int milliseconds)
     unsigned char byte;
     if (!plg_keyboard_ready(milliseconds))
         return EOF;
+    /* Ctrl-C empties the terminal's queue, and may have done so since the poll. */
+    const int flags = fcntl(STDIN_FILENO, F_GETFL);
+    fcntl(STDIN_FILENO, F_SETFL, flags | O_NONBLOCK);
     const ssize_t count = read(STDIN_FILENO, &byte, 1);
     ended = count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN);
+    fcntl(STDIN_FILENO, F_SETFL, flags);
     return count == 1 ? byte : EOF;
 }
 

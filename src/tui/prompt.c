@@ -10,6 +10,7 @@
 #include "shell/keys.h"
 #include "tui/keyboard.h"
 #include "tui/recall.h"
+#include "tui/signals.h"
 #include "tui/terminal.h"
 
 /* Readline's hooks carry no context. */
@@ -138,6 +139,8 @@ void plg_prompt_open(struct plg_shell *shell, const struct plg_prompt_hooks *hoo
     /* Set any earlier, this makes Readline take the terminal for a dumb one, without Home or End. */
     if (!plain)
         rl_redisplay_function = draw_later;
+    else if (strcmp(rl_variable_value("enable-bracketed-paste"), "on") == 0)
+        plg_signals_set_reset(PLG_PASTE_OFF);
     plg_history_load();
     rl_callback_handler_install(PLG_PROMPT, on_line);
 }

@@ -13,8 +13,6 @@
 
 enum { MAX_COLUMNS = 1000, MAX_LINES = 500, BLACK = 16, WHITE = 231 };
 
-static const char PASTE_ON[] = "\033[?2004h", PASTE_OFF[] = "\033[?2004l";
-
 static SCREEN *screen;
 static int colours;
 static short pairs[PLG_COLOURS][PLG_COLOURS], pair_count;
@@ -43,7 +41,7 @@ static void prepare_rescue(void)
 {
     static const char *const steps[] = {"sgr0", "cnorm", "rmcup"};
     struct plg_text reset = {0};
-    plg_text_add(&reset, "%s", PASTE_OFF);
+    plg_text_add(&reset, "%s", PLG_PASTE_OFF);
     for (size_t i = 0; i < PLG_COUNT_OF(steps); i++) {
         const char *sequence = plg_terminal_key(steps[i]);
         if (sequence) /* less any padding, which is written as $<5> */
@@ -97,7 +95,7 @@ void plg_terminal_enter(void)
     reset_prog_mode();
     resize_term(lines, columns);
     clearok(curscr, TRUE);
-    fputs(PASTE_ON, stdout);
+    fputs(PLG_PASTE_ON, stdout);
     fflush(stdout);
 }
 
@@ -105,7 +103,7 @@ void plg_terminal_leave(void)
 {
     endwin();
     if (plg_terminal_key("cup"))
-        fputs(PASTE_OFF, stdout);
+        fputs(PLG_PASTE_OFF, stdout);
     fflush(stdout);
 }
 

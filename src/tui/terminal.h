@@ -4,6 +4,9 @@
 
 #include "plot/cells.h"
 
+#define PLG_PASTE_ON "\033[?2004h"
+#define PLG_PASTE_OFF "\033[?2004l"
+
 /* False, with nothing changed, if this terminal cannot show panes. */
 bool plg_terminal_open(struct plg_display *display);
 void plg_terminal_close(void);

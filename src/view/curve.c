@@ -1,10 +1,11 @@
 /* A run's history as a curve: the x-axis, thinning and smoothing. */
 #include <math.h>
+#include <string.h>
 
 #include "plot/scale.h"
 #include "view/pane.h"
 
-enum { MAX_BUCKETS = 1000 };
+enum { MAX_BUCKETS = 1000, LONG_LABEL = 8 };
 
 /* A run ends with a whole update, and so may pass its limit by a little. */
 static const double OVERSHOOT = 1.03;
@@ -54,6 +55,8 @@ struct plg_column plg_scene_axis(const struct plg_scene *scene, struct plg_figur
         first = start > 0 ? fmin(first, start) : first;
     }
     figure->x.label = plg_metric_label(unit.metric);
+    if (plg_scene_is_narrow(scene) && unit.metric->alias && strlen(figure->x.label) > LONG_LABEL)
+        figure->x.label = unit.metric->alias;
     figure->x.whole = unit.metric->flags & PLG_METRIC_WHOLE;
     figure->x.min = !figure->x.log ? 0 : isfinite(first) ? first : 1;
     figure->x.max = fmax(axis_end(scene, unit, reached), 2 * figure->x.min);

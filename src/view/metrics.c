@@ -7,14 +7,16 @@
 #include "view/rate.h"
 #include "view/study.h"
 
-enum { MAX_MARKS = 200, NARROW = 56, LONGEST_DIFFERENCE = 24 };
+enum { MAX_MARKS = 200, LONGEST_DIFFERENCE = 24 };
 
 /* "2 npg", with what sets it apart from the current run when the algorithm does not. */
 static void name_run(const struct plg_scene *scene, const struct plg_run *run, struct plg_text *out)
 {
     plg_text_add(out, "%u", run->id);
-    if (scene->columns < NARROW && scene->medium != PLG_IN_PICTURE)
+    if (plg_scene_is_narrow(scene)) {
+        plg_text_add(out, ":");
         return;
+    }
     plg_text_add(out, " %s", run->plan->algorithm->name);
     const struct plg_run *other = scene->run;
     for (size_t i = 0; run == scene->run && i + 1 < scene->run_count; i++)
@@ -44,10 +46,10 @@ static void add_floor(const struct plg_scene *scene, struct plg_figure *figure,
         const struct plg_datum d = line->data[i];
         if (!band && d.y > 0)
             band = plg_figure_add(figure, PLG_BAND, (struct plg_pen){.colour = PLG_GREY},
-                                  scene->columns < NARROW ? "floor" : "noise floor");
+                                  plg_scene_is_narrow(scene) ? "floor" : "noise floor");
         plg_layer_span(band, d.x, -INFINITY, d.x, d.y);
     }
-    if (band && (scene->columns >= NARROW || scene->run_count == 1))
+    if (band && (!plg_scene_is_narrow(scene) || scene->run_count == 1))
         plg_layer_read(band, line->reading);
     plg_figure_free(&scratch);
 }
@@ -63,7 +65,7 @@ static void add_target(const struct plg_scene *scene, struct plg_figure *figure,
     if (!scored || empty || solver->common.target.word != PLG_NO_WORD)
         return;
     const struct plg_pen pen = {.colour = PLG_GREY, .dash = PLG_DASHED};
-    const bool room = scene->columns >= NARROW + 12 * (int)scene->run_count - 12;
+    const bool room = !plg_scene_is_narrow(scene);
     plg_layer_point(plg_figure_add(figure, PLG_LEVELS, pen, room ? "target" : NULL), 0,
                     solver->common.target.number);
 }
@@ -79,7 +81,7 @@ static void shorten_change(const struct plg_scene *scene, const char *change, st
         out->length = 0;
         plg_text_add(out, "%s", setting->symbol);
     }
-    if (scene->columns >= NARROW)
+    if (!plg_scene_is_narrow(scene))
         plg_text_add(out, "%.*s", (int)strcspn(value, " "), value);
     plg_text_add(out, "%s", strchr(value, ' ') ? "…" : "");
 }
@@ -150,7 +152,7 @@ static void annotate(const struct plg_scene *scene, struct plg_figure *figure,
     if (column.probe && column.probe->source)
         column.probe->source(scene->run->solver, &figure->note);
     if (!column.probe && scene->params->smooth > 1)
-        plg_text_add(&figure->note, "smoothed over %zu updates", scene->params->smooth);
+        plg_text_add(&figure->note, plg_scene_is_narrow(scene) ? "mean of last %zu" : "smoothed over %zu updates", scene->params->smooth);
     if (column.probe && plg_run_probe_failed(scene->run, column.probe, &error))
         plg_text_add(&figure->message, "%s", error.message);
     bool any = false, positive = false;

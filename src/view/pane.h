@@ -60,6 +60,12 @@ const void *plg_scene_study(const struct plg_scene *scene, uint32_t update, uint
 /* Asks to be drawn again after so many seconds. */
 void plg_scene_again(const struct plg_scene *scene, double seconds);
 
+/* Whether labels should be as short as they can be. */
+static inline bool plg_scene_is_narrow(const struct plg_scene *scene)
+{
+    return scene->columns < 56 && scene->medium != PLG_IN_PICTURE;
+}
+
 /* Curves */
 
 /* Sets the figure's x-axis to the chosen unit and the extent of the runs, and gives that unit. */

@@ -16,7 +16,7 @@
 #include "base/pool.h"
 #include "plot/glyph.h"
 
-static const double PATIENCE = 60;
+static const double PATIENCE = 8;
 
 struct session session;
 
@@ -99,7 +99,7 @@ void session_start(struct launch launch)
     vterm_screen_set_callbacks(screen, &callbacks, NULL);
     vterm_screen_enable_altscreen(screen, 1);
     vterm_screen_reset(screen, 1);
-    resize(launch.columns ? launch.columns : 80, launch.lines ? launch.lines : 24);
+    resize(80, launch.lines ? launch.lines : 24);
     session.pid = fork();
     cr_assert_geq(session.pid, 0);
     if (session.pid == 0)
@@ -123,7 +123,7 @@ void session_free(void)
     nftw(session.home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-static bool take_output(int milliseconds)
+bool take_output(int milliseconds)
 {
     char bytes[1 << 14];
     if (poll(&(struct pollfd){session.master, POLLIN, 0}, 1, milliseconds) <= 0)
@@ -146,12 +146,18 @@ void type(const char *keys)
     }
 }
 
-void resize(int columns, int lines)
+void report_size(int columns, int lines)
 {
     const struct winsize size = {.ws_col = (unsigned short)columns,
                                  .ws_row = (unsigned short)lines};
-    vterm_set_size(session.terminal, lines, columns);
     cr_assert_eq(ioctl(session.master, TIOCSWINSZ, &size), 0);
+}
+
+void resize(int columns, int lines)
+{
+    look(0);
+    vterm_set_size(session.terminal, lines, columns);
+    report_size(columns, lines);
 }
 
 static VTermScreenCell cell_at(int line, int column)

@@ -21,7 +21,7 @@
 #define CONTROL_C "\003"
 
 struct launch {
-    int columns, lines;             /* 80 × 24 unless given */
+    int lines; /* 24 unless given; there are 80 columns */
     const char *const *arguments;   /* with the program first; NULL is polgrad alone */
     const char *const *environment; /* names and values in turn */
 };
@@ -45,8 +45,11 @@ void session_free(void);
 
 void type(const char *keys);
 void resize(int columns, int lines);
+/* Tells only the program: libvterm 0.1 corrupts its memory under a storm of resizes. */
+void report_size(int columns, int lines);
 
-/* Takes in what the program has written, waiting that long for any, and gives the screen. */
+/* Both take in what the program has written, waiting that long for any. */
+bool take_output(int milliseconds);
 const char *look(int milliseconds);
 /* A pattern is an extended regular expression, in which ^ and $ are the ends of lines. */
 bool shows(const char *pattern);
