@@ -91,20 +91,25 @@ static void choose_ticks(const struct plg_figure *figure, enum plg_layer_kind ki
     }
 }
 
-/* Shrinks the plot about its middle until a unit is as long across as up. */
-static void equalise(struct plg_frame *frame)
+/* Shrinks the plot about its middle until a unit is as long across as up, if that is asked for. On
+ * a terminal it matters more that the squares of a board come out alike. */
+static void proportion(struct plg_frame *frame)
 {
+    const struct plg_figure *figure = frame->figure;
     struct plg_box *plot = &frame->plot;
     const double width = plot->right - plot->left, height = plot->bottom - plot->top;
-    const double shape = 2 * (frame->x.high - frame->x.low) / (frame->y.high - frame->y.low);
-    double columns = fmin(width, fmax(round(height * shape), 1));
-    double lines = fmin(height, fmax(round(width / shape), 1));
-    /* On a terminal, the squares of a board matter more alike than square. */
     const double across = frame->x.high - frame->x.low, up = frame->y.high - frame->y.low;
-    if (frame->figure->bare && !frame->canvas->fine && across == floor(across) && up == floor(up) &&
-        across <= width && up <= height) {
+    double columns = width, lines = height;
+    if (figure->equal_aspect) {
+        columns = fmin(width, fmax(round(2 * height * (across / up)), 1));
+        lines = fmin(height, fmax(round(width * (up / across) / 2), 1));
+    }
+    const bool board = figure->bare && figure->x.fixed && figure->y.fixed &&
+                       across == floor(across) && up == floor(up);
+    if (board && !frame->canvas->fine && across <= width && up <= height) {
         lines = fmax(floor(lines / up), 1) * up;
-        columns = fmin(fmax(2 * lines / up, 3), floor(width / across)) * across;
+        const double wanted = figure->equal_aspect ? fmax(2 * lines / up, 3) : INFINITY;
+        columns = fmin(wanted, floor(width / across)) * across;
     }
     plot->left += floor((width - columns) / 2);
     plot->top += floor((height - lines) / 2);
@@ -225,8 +230,7 @@ static void draw_axes(struct plg_frame *frame, bool has_data)
     if (has_data)
         choose_ticks(figure, PLG_Y_TICKS, &frame->y, y_ticks_for(plot));
     plot->left += gutter_width(frame);
-    if (figure->equal_aspect)
-        equalise(frame);
+    proportion(frame);
     choose_ticks(figure, PLG_X_TICKS, &frame->x, fmin(2 + (plot->right - plot->left) / 12, 11));
     place_data(frame);
     draw_y_axis(frame);
@@ -248,8 +252,7 @@ static void draw_body(struct plg_frame *frame)
     struct plg_box *plot = &frame->plot;
     const bool has_data = fit_scales(frame);
     if (figure->bare || plot->bottom - plot->top < 3 || plot->right - plot->left < 12) {
-        if (figure->equal_aspect)
-            equalise(frame);
+        proportion(frame);
         place_data(frame);
     } else {
         const struct plg_point corner = {plot->left, plot->top + 0.5};

@@ -57,7 +57,7 @@ Test(figure, a_gap_in_the_data_breaks_the_line)
     struct plg_layer *line = plg_figure_add(&figure, PLG_LINE, plg_series_pen(0), NULL);
     for (int x = 0; x <= 10; x++)
         plg_layer_point(line, x, x == 5 ? NAN : 1);
-    expect_drawing(&figure, ascii, 20, 1, "*********  *********\n");
+    expect_drawing(&figure, ascii, 21, 1, "*********   *********\n");
 }
 
 Test(figure, a_square_is_twice_as_many_columns_as_lines)
