@@ -16,7 +16,7 @@
 #include "base/pool.h"
 #include "plot/glyph.h"
 
-static const double PATIENCE = 8;
+static const double PATIENCE = 60;
 
 struct session session;
 
