@@ -46,6 +46,7 @@ const struct plg_task_type plg_task_stay = {
                                             {0}},
     .options_size = sizeof(struct options),
     .defaults = "policy=direct gamma=1 H=1000 budget=1000traj",
+    .tuned = PLG_WORDS("pg:exact", "eta=0.001", "npg:exact", "eta=0.01"),
     .open = open_stay,
 };
 
@@ -79,6 +80,8 @@ const struct plg_task_type plg_task_corridor = {
     .options_size = sizeof(const char *),
     .defaults = "policy=log-linear theta=-1.4722194895832204,1.4722194895832204 gamma=1 H=1000 "
                 "target=-13 budget=1000traj",
+    .tuned = PLG_WORDS("pg:exact", "eta=0.003", "npg:exact", "eta=0.02", "npg", "max_scale=0.05",
+                       "srvr-npg", "max_scale=0.05"),
     .open = open_corridor,
 };
 
@@ -113,6 +116,8 @@ const struct plg_task_type plg_task_twostate = {
     .options_size = sizeof(const char *),
     .defaults = "policy=log-linear theta=1.3862943611198906,-2.1972245773362196 gamma=0.95 H=100 "
                 "budget=5000traj",
+    .tuned = PLG_WORDS("pg", "eta=0.15", "srvr-pg", "eta=0.15", "npg", "eta=0.001 max_scale=none",
+                       "srvr-npg", "eta=0.001 max_scale=none N=32 B=16"),
     .open = open_twostate,
 };
 
@@ -161,5 +166,6 @@ const struct plg_task_type plg_task_chain = {
                                             {0}},
     .options_size = sizeof(struct options),
     .defaults = "policy=tabular budget=20000traj",
+    .tuned = PLG_WORDS("pg:exact", "eta=10", "npg", "max_scale=none", "srvr-npg", "max_scale=none"),
     .open = open_chain,
 };

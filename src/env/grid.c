@@ -194,6 +194,7 @@ const struct plg_task_type plg_task_frozen_lake = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=100 target=0.7 budget=20000traj",
+    .tuned = PLG_WORDS("npg", "max_scale=0.03", "srvr-npg", "max_scale=0.02"),
     .open = open_lake,
 };
 
@@ -204,6 +205,8 @@ const struct plg_task_type plg_task_frozen_lake_8x8 = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=0.85 budget=50000traj",
+    .tuned = PLG_WORDS("pg", "eta=0.03", "srvr-pg", "eta=0.02 N=32 B=32 m=2", "npg",
+                       "max_scale=0.03", "srvr-npg", "max_scale=0.02 N=32 B=32 m=2"),
     .open = open_lake,
 };
 
@@ -218,6 +221,9 @@ static enum plg_status open_cliff(struct plg_task *task, const void *options,
                  &rules, error);
 }
 
+/* Only a well-solved subproblem sees the rare states near the goal before the policy gives up. */
+#define CLIFF_NATURAL "eta=0.01 damping=0.0001 max_scale=0.03 N=64 kept_steps=1024 sgd_iters=4000"
+
 const struct plg_task_type plg_task_cliff_walking = {
     .name = "CliffWalking-v1",
     .summary = "Gymnasium's walk along a cliff",
@@ -226,5 +232,7 @@ const struct plg_task_type plg_task_cliff_walking = {
     .options = (const struct plg_setting[]){PLG_FEATURES_OPTION, SLIP_OPTION("0"), {0}},
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=-20 budget=10000traj",
+    .tuned = PLG_WORDS("pg:exact", "eta=0.1", "pg", "eta=0.1", "srvr-pg", "eta=0.1", "npg",
+                       CLIFF_NATURAL, "srvr-npg", CLIFF_NATURAL " B=32"),
     .open = open_cliff,
 };

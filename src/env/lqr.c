@@ -125,5 +125,8 @@ const struct plg_task_type plg_task_lqr = {
                                             {0}},
     .options_size = sizeof(enum system),
     .defaults = "policy=linear theta=zero learn_sigma=off budget=5000traj",
+    .tuned = PLG_WORDS("pg", "eta=0.02", "srvr-pg", "eta=0.02 N=48 B=16", "npg",
+                       "eta=0.003 schedule=inverse schedule_scale=5", "srvr-npg",
+                       "eta=0.003 schedule=inverse schedule_scale=5 N=48 B=16"),
     .open = open_lqr,
 };

@@ -109,6 +109,9 @@ const struct plg_task_type plg_task_taxi = {
             "return is 7.93. H is Gymnasium's time limit.",
     .options = plg_features_only,
     .options_size = sizeof(const char *),
-    .defaults = "policy=tabular gamma=0.99 H=200 target=5 budget=100000traj",
+    .defaults = "policy=tabular gamma=0.99 H=200 target=5 budget=50000traj",
+    .tuned = PLG_WORDS("pg", "eta=0.1", "srvr-pg", "eta=0.05 B=16 m=2", "npg",
+                       "eta=0.01 max_scale=0.01 N=64 kept_steps=1024", "srvr-npg",
+                       "eta=0.01 max_scale=0.01 N=64 kept_steps=1024 B=64 m=2"),
     .open = open_taxi,
 };

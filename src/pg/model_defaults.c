@@ -1,9 +1,11 @@
 /* The defaults that follow from a model: which policy, where it starts, and plain step sizes in
- * proportion to the rewards. A task's `tuned` pairs may give "ALGORITHM:exact". */
+ * proportion to the rewards. An algorithm takes the task's `tuned` settings of the nearest of the
+ * paper's four, and an exact run those under "pg:exact" or "npg:exact". */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/vector.h"
+#include "env/lqr.h"
 #include "pg/model.h"
 
 static const char *resolved(const struct plg_config *typed, const struct plg_config *config,
@@ -20,8 +22,9 @@ static bool resolves_to(const struct plg_config *typed, const struct plg_config 
     return strcmp(resolved(typed, config, key), value) == 0;
 }
 
-/* A list of numbers that a task starts from is for its own policy alone. */
-static void choose_policy(const struct plg_algorithm *algorithm, const struct plg_config *typed,
+/* A list of numbers that a task starts from is for its own policy alone. Returns whether that is
+ * the policy chosen. */
+static bool choose_policy(const struct plg_algorithm *algorithm, const struct plg_config *typed,
                           struct plg_config *config)
 {
     char own[32];
@@ -39,68 +42,121 @@ static void choose_policy(const struct plg_algorithm *algorithm, const struct pl
     if (!resolves_to(typed, config, "policy", own) || plg_config_is(config, "theta", "random"))
         plg_config_set(config, "theta",
                        resolves_to(typed, config, "policy", "mlp") ? "random" : "zero");
+    return resolves_to(typed, config, "policy", own);
 }
 
-static void set_step_size(struct plg_config *config, double eta)
+/* To one significant digit. */
+static void set_roughly(struct plg_config *config, const char *key, double value)
 {
     char digit[16];
-    snprintf(digit, sizeof digit, "%.0e", fmin(fmax(eta, 1e-12), 1e6));
-    plg_config_set(config, "eta", plg_number_format(strtod(digit, NULL)).text);
+    snprintf(digit, sizeof digit, "%.0e", fmin(fmax(value, 1e-12), 1e6));
+    plg_config_set(config, key, plg_number_format(strtod(digit, NULL)).text);
 }
+
+struct choice {
+    const struct plg_task *task;
+    const struct plg_mdp *mdp; /* NULL on an LQR */
+    const struct plg_algorithm *algorithm;
+    bool natural, recursive;
+    bool own_policy, direct, table; /* the task's own; or with parameters for each state */
+    double gamma, sigma;
+};
 
 /* A plain step that moves a logit by about 1, or a probability by about 0.1, where an advantage is
  * as large as the spread of the rewards. */
-static double plain_step(const struct plg_mdp *mdp, const struct plg_algorithm *algorithm,
-                         const struct plg_config *typed, const struct plg_config *config)
+static double plain_step(const struct choice *c)
 {
+    const struct plg_mdp *mdp = c->mdp;
     double low = 0, high = 0, acting = 0;
+    bool ends = false;
     for (size_t pair = 0; pair < mdp->pairs; pair++) {
         low = fmin(low, mdp->mean_reward[pair]);
         high = fmax(high, mdp->mean_reward[pair]);
     }
-    for (size_t s = 0; s < mdp->states; s++)
+    for (size_t s = 0; s < mdp->states; s++) {
         acting += mdp->reachable[s] && !mdp->terminal[s];
-    const struct plg_pg_method *method = algorithm->method;
-    const double gamma = strtod(resolved(typed, config, "gamma"), NULL);
-    const bool direct = resolves_to(typed, config, "policy", "direct");
-    const bool own_parameters = direct || resolves_to(typed, config, "policy", "tabular");
-    const double unit = (direct ? 0.1 : 1) / (high > low ? high - low : 1);
-    if (algorithm == &plg_pmd)
+        ends |= mdp->reachable[s] && mdp->terminal[s];
+    }
+    const double unit = (c->direct ? 0.1 : 1) / (high > low ? high - low : 1);
+    if (c->algorithm == &plg_pmd)
         return unit;
-    if (method->traits & PLG_HAS_SUBPROBLEM)
-        return (own_parameters ? 1 : 0.1) * unit * plg_fisher_scale(gamma);
-    return unit * plg_fisher_scale(gamma) * (own_parameters ? acting : 1);
+    if (c->natural)
+        return (c->table ? 1 : 0.1) * unit * plg_fisher_scale(c->gamma);
+    /* The gradient weighs a state by its visits: about 1/(1−γ) in all, unless episodes end. */
+    return unit * (ends ? 1 : plg_fisher_scale(c->gamma)) * (c->table ? acting : 1);
 }
 
-static void make_textbook(const struct plg_task *task, const struct plg_algorithm *algorithm,
-                          const struct plg_config *typed, struct plg_config *config)
+/* A tenth of a Gauss-Newton step, were P as large as Q/(1−γ) and X as its sources over 1−γ. */
+static double gain_step(const struct choice *c)
 {
-    const struct plg_env *env = task->model;
-    const struct plg_pg_method *method = algorithm->method;
-    const bool natural = method->traits & PLG_HAS_SUBPROBLEM;
+    const struct plg_lqr *lqr = ((const struct plg_env *)c->task->model)->lqr;
+    const size_t n = lqr->n, m = lqr->m;
+    const double scale = plg_fisher_scale(c->gamma), reach = pow(plg_norm(n * m, lqr->B), 2);
+    const double curvature =
+        2 * (plg_norm(m * m, lqr->R) + reach * plg_norm(n * n, lqr->Q) / scale);
+    const double noise = plg_norm(n * n, lqr->W) + c->sigma * c->sigma * reach;
+    const double spread = plg_norm(n * n, lqr->Sigma0) + noise / scale;
+    return 0.1 * scale / (curvature * (c->natural ? c->sigma * c->sigma : spread));
+}
+
+static void make_textbook(const struct choice *c, struct plg_config *config)
+{
     const bool trust_region = plg_config_is(config, "line_search", "on");
     plg_config_layer(config, "damping=0 schedule=constant schedule_scale=1 max_scale=none "
                              "target=none budget=500updates");
     plg_config_layer(config, trust_region ? "optimizer=kl eta=0.01" : "optimizer=plain");
     if (trust_region)
         return;
-    if (env->mdp)
-        set_step_size(config, plain_step(env->mdp, algorithm, typed, config));
-    else
-        plg_config_layer(config, natural ? "eta=0.01" : "eta=0.001");
-    const bool own_policy =
-        !plg_config_get(typed, "policy") && algorithm != &plg_pmd && algorithm != &plg_projected_pg;
-    if (own_policy)
-        plg_config_layer(config, plg_task_tuned(task, natural ? "npg:exact" : "pg:exact"));
+    set_roughly(config, "eta", c->mdp ? plain_step(c) : gain_step(c));
+    if (c->own_policy && c->algorithm != &plg_pmd)
+        plg_config_layer(config, plg_task_tuned(c->task, c->natural ? "npg:exact" : "pg:exact"));
+}
+
+/* A step of constant KL would go on as fast when the gradient is all noise, and so lock in
+ * whichever action is ahead. */
+static void tune_sampled(const struct choice *c, struct plg_config *config)
+{
+    static const char *const nearest[2][2] = {{"pg", "npg"}, {"srvr-pg", "srvr-npg"}};
+    if (c->algorithm == &plg_projected_pg) {
+        set_roughly(config, "eta", plain_step(c));
+        return;
+    }
+    if (c->algorithm == &plg_pmd) {
+        plg_config_layer(config, "optimizer=kl eta=0.003");
+        set_roughly(config, "max_scale", plain_step(c));
+        return;
+    }
+    if (c->mdp && c->natural) {
+        plg_config_layer(config, "eta=0.002 damping=0.003");
+        set_roughly(config, "max_scale", (c->recursive ? 2 : 4) * plain_step(c));
+    } else if (c->mdp && !c->direct) {
+        plg_config_layer(config, c->recursive ? "eta=0.05" : "eta=0.08");
+    }
+    if (c->own_policy)
+        plg_config_layer(config, plg_task_tuned(c->task, nearest[c->recursive][c->natural]));
 }
 
 void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,
                         const struct plg_config *typed, struct plg_config *config)
 {
     const struct plg_env *env = task->model;
-    if (!env->mdp && !env->lqr)
+    const struct plg_pg_method *method = algorithm->method;
+    const bool for_finite_tasks = algorithm == &plg_pmd || algorithm == &plg_projected_pg;
+    if (!env->mdp && (!env->lqr || for_finite_tasks))
         return;
-    choose_policy(algorithm, typed, config);
+    struct choice c = {.task = task,
+                       .mdp = env->mdp,
+                       .algorithm = algorithm,
+                       .natural = method->traits & PLG_HAS_SUBPROBLEM,
+                       .recursive = method->traits & PLG_HAS_SMALL_BATCHES,
+                       .own_policy = choose_policy(algorithm, typed, config),
+                       .gamma = strtod(resolved(typed, config, "gamma"), NULL),
+                       .sigma = strtod(resolved(typed, config, "sigma"), NULL)};
+    c.direct = resolves_to(typed, config, "policy", "direct");
+    c.table = c.direct || resolves_to(typed, config, "policy", "tabular");
     if (plg_config_is(typed, "estimator", "exact"))
-        make_textbook(task, algorithm, typed, config);
+        make_textbook(&c, config);
+    else if (resolves_to(typed, config, "preset", "tuned") &&
+             !(method->traits & PLG_HAS_CLIPPING) && !resolves_to(typed, config, "policy", "mlp"))
+        tune_sampled(&c, config);
 }
