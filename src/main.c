@@ -1,6 +1,7 @@
 /* Reads the options, and runs commands in batch or hands over to the terminal front end. */
 #include <getopt.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,6 +141,7 @@ static int run_batch(const struct options *options)
 int main(int argc, char **argv)
 {
     restart_without_blas_threads(argv);
+    signal(SIGXFSZ, SIG_IGN); /* a file past its quota is an error to report */
     struct options options = {0};
     int status = read_options(argc, argv, &options);
     const bool attended =

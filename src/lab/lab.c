@@ -46,6 +46,7 @@ enum plg_status plg_lab_add(struct plg_lab *lab, struct plg_run *run, struct plg
     if (!PLG_RESERVE(lab->runs, lab->run_count))
         return PLG_NO_MEMORY(error);
     lab->runs[lab->run_count++] = plg_run_retain(run);
+    lab->edits++;
     run->id = replaces && old->id == lab->last_id ? old->id : ++lab->last_id;
     if (replaces && run->parent == old->id)
         run->parent = old->parent;

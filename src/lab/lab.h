@@ -15,6 +15,7 @@ struct plg_lab {
     unsigned last_id;
     struct plg_group **groups; /* oldest first */
     size_t group_count;
+    size_t edits; /* how often runs have been added or replaced */
     /* The front end's own keys, such as the choice of panes. Saved with the workspace. */
     struct plg_config view;
     struct plg_prober *prober;

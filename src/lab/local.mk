@@ -22,3 +22,10 @@ libpolgrad_a_SOURCES += \
 	src/lab/roster.c src/lab/roster.h \
 	src/lab/summary.c src/lab/summary.h \
 	src/lab/trial.c src/lab/trial.h
+libpolgrad_a_SOURCES += \
+	src/lab/draft.c \
+	src/lab/open.c \
+	src/lab/open_run.c \
+	src/lab/save.c \
+	src/lab/store.c \
+	src/lab/workspace.c

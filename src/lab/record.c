@@ -1,10 +1,10 @@
 #include "lab/record.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/vector.h"
+#include "lab/hash.h"
 
 enum { CURRENT_BUDGET = 32 << 20, RESTING_BUDGET = 1 << 20 };
 
@@ -64,18 +64,17 @@ bool plg_record_add_event(struct plg_record *record, uint32_t update, const char
     return true;
 }
 
-/* Saved in workspaces, so it must never change. Each word's product stands alone, for speed. */
 double plg_theta_hash(const struct plg_solver *solver)
 {
-    const uint64_t golden = 0x9E3779B97F4A7C15U;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < solver->dim; i++) {
-        uint64_t word;
-        memcpy(&word, &solver->theta[i], sizeof word);
-        word = (word ^ (word >> 31) ^ i) * golden;
-        hash += (word ^ (word >> 29)) * golden;
-    }
-    return (double)(hash >> 12);
+    return (double)(plg_hash(solver->theta, solver->dim * sizeof *solver->theta) >> 12);
+}
+
+const char *plg_history_column_name(const struct plg_solver *solver, size_t column)
+{
+    static const char *const own[] = {"update", "seconds", "theta_hash", "score_pending"};
+    return column < PLG_COLUMN_ROW
+               ? own[column]
+               : plg_column_of_row(solver, column - PLG_COLUMN_ROW).metric->name;
 }
 
 bool plg_record_add_row(struct plg_record *record, const struct plg_solver *solver, double seconds)

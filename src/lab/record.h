@@ -90,5 +90,7 @@ enum plg_status plg_replay_look(struct plg_replay *replay, const struct plg_prob
 
 /* A whole number below 2^52. */
 double plg_theta_hash(const struct plg_solver *solver);
+/* As saved in workspaces. */
+const char *plg_history_column_name(const struct plg_solver *solver, size_t column);
 
 #endif

@@ -117,13 +117,18 @@ static bool log_agrees(const struct plg_record *record, const struct plg_plan *p
 static enum plg_status copy(const struct plg_run *run, bool whole, struct plg_run **made,
                             struct plg_error *error)
 {
-    PLG_TRY(plg_run_alloc(run->plan, made, error));
-    struct plg_record *from = plg_record_lock(run), *to = (*made)->record;
+    struct plg_record *from = plg_record_lock(run);
+    const enum plg_status status = plg_run_alloc(from->wanted, made, error);
+    if (status != PLG_OK) {
+        plg_record_unlock(from);
+        return status;
+    }
+    struct plg_record *to = (*made)->record;
     to->standing.update = from->standing.update;
     to->standing.end = whole ? from->standing.end : from->standing.update;
     to->standing.diverged = whole && from->standing.diverged;
     const bool copied = copy_past(from, to->standing.end, to);
-    to->following = whole ? from->following : log_agrees(to, run->plan);
+    to->following = whole ? from->following : log_agrees(to, to->wanted);
     plg_record_unlock(from);
     if (copied)
         return PLG_OK;
@@ -181,6 +186,7 @@ static enum plg_status replace_plan(struct plg_run *run, struct plg_plan *plan, 
     plg_plan_release(old);
     plg_solver_free(run->solver);
     run->solver = solver;
+    run->edits++;
     return PLG_OK;
 }
 

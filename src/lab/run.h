@@ -16,6 +16,7 @@ struct plg_run {
     struct plg_plan *plan; /* for the next update */
     /* Describes `plan` (params, common, panes, caveats, what applies). It is never iterated. */
     struct plg_solver *solver;
+    size_t edits;              /* how often `plan` has been replaced */
     struct plg_record *record; /* private to src/lab */
 };
 
@@ -23,7 +24,7 @@ enum plg_status plg_run_alloc(struct plg_plan *plan, struct plg_run **run, struc
 /* A new run that shares this one's past up to where it stands. */
 enum plg_status plg_run_fork(const struct plg_run *run, struct plg_run **fork,
                              struct plg_error *error);
-/* The same run, whole, as it is now. It is cheap: histories and checkpoints are shared. */
+/* The same run, whole, as it is now. It is cheap, and for any thread. */
 enum plg_status plg_run_clone(const struct plg_run *run, struct plg_run **clone,
                               struct plg_error *error);
 struct plg_run *plg_run_retain(struct plg_run *run);

@@ -9,13 +9,21 @@
 struct plg_export_format {
     const char *extension; /* without the dot */
     const char *summary;
-    /* On the shell's thread: reads the words after the file name, and gathers what it needs. */
+    /* On the shell's thread: reads call->words, which are those after the file name, and gathers
+     * what it needs. */
     enum plg_status (*prepare)(struct plg_call *call, const struct plg_export_format *format,
                                void **data, struct plg_error *error);
+    /* Both may be NULL. The first works on the pool; the second follows it on the shell's thread.
+     */
+    enum plg_status (*gather)(void *data, const struct plg_work *work, struct plg_error *error);
+    void (*compose)(struct plg_call *call, void *data);
     /* On the pool. The file takes its name only if this succeeds. */
     enum plg_status (*write)(void *data, FILE *file, const struct plg_work *work,
                              struct plg_error *error);
     void (*release)(void *data); /* if `prepare` set any, whether or not it failed; may be NULL */
 };
+
+extern const struct plg_export_format plg_export_csv, plg_export_json, plg_export_npy,
+    plg_export_script, plg_export_svg, plg_export_png, plg_export_pdf;
 
 #endif

@@ -47,7 +47,7 @@ static void say_setting(struct plg_call *call, const struct plg_setting *row, en
 
 static void say_task(struct plg_call *call, const struct plg_task_type *type)
 {
-    const char *const files[] = {"", " [FILE]", " FILE"};
+    const char *const files[] = {"", " [FILE]", " FILE", ":ID"};
     plg_call_say(call, PLG_STYLE_HEADING, "env %s%s: %s", type->name, files[type->file],
                  type->summary);
     if (type->help)

@@ -1,7 +1,7 @@
 /* Making and ending a shell. */
 #include <stdlib.h>
 
-#include "shell/session.h"
+#include "shell/autosave.h"
 
 static enum plg_status begin_first_run(struct plg_lab *lab, struct plg_error *error)
 {
@@ -25,7 +25,7 @@ static enum plg_status start(struct plg_shell *shell, const struct plg_launch *l
     PLG_TRY(plg_view_alloc(shell->lab, &shell->view, error));
     struct plg_text line = {0};
     if (launch->resume)
-        plg_text_add(&line, "resume;");
+        plg_text_add(&line, "open;");
     if (launch->script) {
         plg_text_add(&line, "source ");
         plg_text_add_word(&line, launch->script);
@@ -59,6 +59,7 @@ void plg_shell_free(struct plg_shell *shell)
     plg_shell_interrupt(shell);
     plg_shell_drain(shell);
     plg_view_free(shell->view);
+    plg_autosave_end(shell);
     plg_lab_free(shell->lab);
     free(shell);
 }

@@ -31,3 +31,10 @@ libfront_a_SOURCES += \
 	src/shell/grid.c src/shell/grid.h \
 	src/shell/standings.c \
 	src/shell/sweep.c
+libfront_a_SOURCES += \
+	src/shell/autosave.c \
+	src/shell/export.c \
+	src/shell/export_history.c \
+	src/shell/export_picture.c \
+	src/shell/export_run.c \
+	src/shell/keep.c

@@ -48,7 +48,7 @@ struct plg_shell {
     struct plg_script *typed; /* oldest first */
     struct plg_lane *top;
     struct plg_autosave *autosave; /* NULL in batch */
-    bool failed, quit;
+    bool polled, failed, quit;
 };
 
 static inline struct plg_invocation *plg_invocation_of(struct plg_call *call)

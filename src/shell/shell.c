@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "shell/session.h"
+#include "shell/autosave.h"
 
 enum { MAX_SCRIPT_DEPTH = 32 };
 
@@ -284,11 +284,16 @@ static bool take_turn(struct plg_shell *shell)
 
 double plg_shell_poll(struct plg_shell *shell)
 {
+    struct plg_error error;
+    if (!shell->polled && shell->front.interactive &&
+        plg_autosave_begin(shell, NULL, &error) != PLG_OK)
+        plg_shell_print(shell, PLG_STYLE_WARNING, error.message);
+    shell->polled = true;
     const double until = plg_clock() + POLL_SECONDS;
     while (take_turn(shell))
         if (plg_clock() > until)
             return 0;
-    return INFINITY;
+    return shell->autosave ? plg_autosave_poll(shell) : INFINITY;
 }
 
 void plg_shell_drain(struct plg_shell *shell)

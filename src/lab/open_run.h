@@ -1,0 +1,12 @@
+/* Private to src/lab. */
+#ifndef PLG_LAB_OPEN_RUN_H
+#define PLG_LAB_OPEN_RUN_H
+
+#include "lab/run.h"
+#include "lab/store.h"
+
+/* Fills in the log, history, checkpoints and samples of a new run that has its ID and standing. */
+void plg_store_get_past(struct plg_store *store, struct plg_run *run, struct plg_plan *const *plans,
+                        uint32_t plan_count);
+
+#endif

@@ -1,0 +1,144 @@
+#include "shell/export.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lab/draft.h"
+
+static const struct plg_export_format *const formats[] = {
+    &plg_export_csv, &plg_export_json, &plg_export_svg,    &plg_export_png,
+    &plg_export_pdf, &plg_export_npy,  &plg_export_script,
+};
+
+struct export
+{
+    const struct plg_export_format *format;
+    const char *path;
+    void *data;
+};
+
+static enum plg_status fill(const struct export *export, int descriptor,
+                            const struct plg_work *work, struct plg_error *error)
+{
+    const int copy = dup(descriptor);
+    FILE *file = copy < 0 ? NULL : fdopen(copy, "wb");
+    if (!file)
+        return PLG_FAIL(error, PLG_IO, "%s", strerror(errno));
+    const enum plg_status status = export->format->write(export->data, file, work, error);
+    const bool failed = ferror(file);
+    if ((fclose(file) != 0 || failed) && status == PLG_OK)
+        return PLG_FAIL(error, PLG_IO, "%s", strerror(errno));
+    return status;
+}
+
+static enum plg_status write_file(struct plg_call *call, const struct plg_work *work,
+                                  struct plg_error *error)
+{
+    const struct export *export = call->data;
+    struct plg_draft draft;
+    enum plg_status status = plg_draft_open(export->path, &draft, error);
+    if (status == PLG_OK)
+        status = fill(export, draft.descriptor, work, error);
+    PLG_TRY(plg_draft_close(&draft, status, error));
+    call->terse = true;
+    plg_put_string(call->result, "file", export->path);
+    plg_call_say(call, PLG_STYLE_PLAIN, "Wrote %s: %s.", export->path, export->format->summary);
+    return PLG_OK;
+}
+
+static enum plg_status gather(struct plg_call *call, const struct plg_work *work,
+                              struct plg_error *error)
+{
+    const struct export *export = call->data;
+    return export->format->gather(export->data, work, error);
+}
+
+static enum plg_status compose(struct plg_call *call, struct plg_error *error)
+{
+    (void)error;
+    const struct export *export = call->data;
+    if (export->format->compose)
+        export->format->compose(call, export->data);
+    return plg_call_defer(call, write_file, NULL);
+}
+
+static enum plg_status find_format(const char *path, const struct plg_export_format **format,
+                                   struct plg_error *error)
+{
+    const char *dot = strrchr(path, '.');
+    struct plg_text known = {0};
+    for (size_t i = 0; i < PLG_COUNT_OF(formats); i++) {
+        if (dot && plg_name_equals(dot + 1, formats[i]->extension))
+            *format = formats[i];
+        plg_text_add(&known, "%s.%s",
+                     i == 0                          ? ""
+                     : i + 1 < PLG_COUNT_OF(formats) ? ", "
+                                                     : " or ",
+                     formats[i]->extension);
+    }
+    if (!*format)
+        plg_error_set(error, PLG_INVALID, "the name must end in %s, which '%.80s' does not",
+                      plg_text_string(&known), path);
+    plg_text_free(&known);
+    return *format ? PLG_OK : PLG_INVALID;
+}
+
+static bool is_an_input(const struct plg_lab *lab, const char *path)
+{
+    struct stat target, input;
+    if (stat(path, &target) != 0)
+        return false;
+    for (size_t i = 0; i < lab->run_count; i++)
+        for (const struct plg_file *file = lab->runs[i]->plan->task->files.first; file;
+             file = file->next)
+            if (stat(file->path, &input) == 0 && input.st_dev == target.st_dev &&
+                input.st_ino == target.st_ino)
+                return true;
+    return false;
+}
+
+static enum plg_status export_start(struct plg_call *call, struct plg_error *error)
+{
+    struct export *export = call->data;
+    export->path = plg_call_path(call, call->words[0], false);
+    call->words++;
+    call->count--;
+    PLG_TRY(find_format(export->path, &export->format, error));
+    if (is_an_input(call->lab, export->path))
+        return PLG_FAIL(error, PLG_INVALID, "will not overwrite %s: a task reads it", export->path);
+    PLG_TRY(export->format->prepare(call, export->format, &export->data, error));
+    return export->format->gather ? plg_call_defer(call, gather, compose) : compose(call, error);
+}
+
+static void export_release(struct plg_call *call)
+{
+    const struct export *export = call->data;
+    if (export->data && export->format->release)
+        export->format->release(export->data);
+}
+
+static void export_complete(struct plg_completer *completer)
+{
+    (completer->position == 0 ? plg_offer_files : plg_offer_metrics)(completer);
+}
+
+const struct plg_command plg_command_export = {
+    .name = "export",
+    .usage = "FILE [METRIC…] [run=ID]",
+    .summary = "Write histories, the plots, θ or a script",
+    .help = "The extension decides. .csv and .json have a row for each update of each run, with "
+            "what `status` shows and more; name other metrics, such as w_error or seconds, to add "
+            "them. .svg, .png and .pdf are the plots. .npy is θ. .plg is a script that reproduces "
+            "the run.",
+    .example = "run 5; export history.csv w_error",
+    .topic = PLG_TOPIC_KEEP,
+    .flags = PLG_COMMAND_LOOKS,
+    .min_words = 1,
+    .max_words = PLG_ANY_WORDS,
+    .data_size = sizeof(struct export),
+    .start = export_start,
+    .release = export_release,
+    .complete = export_complete,
+};

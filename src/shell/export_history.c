@@ -1,0 +1,237 @@
+/* Histories as one tidy table: a row for each update of each run. Nothing in it depends on timing
+ * unless `seconds` is asked for, so equal runs give equal files. */
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+#include "lab/workspace.h"
+#include "shell/export.h"
+
+enum { MAX_FIELDS = 256, LONGEST_VALUE = 40 };
+
+struct table {
+    struct plg_workspace workspace;
+    const struct plg_run *only; /* or NULL */
+    char **added;
+    size_t added_count;
+    bool json;
+    /* The columns after run, env and algo: */
+    size_t setting_count, metric_count;
+    const char *settings[MAX_FIELDS], *metrics[MAX_FIELDS];
+    size_t rows;
+};
+
+static bool has(const char *const *names, size_t count, const char *name)
+{
+    while (count > 0 && strcmp(names[count - 1], name) != 0)
+        count--;
+    return count > 0;
+}
+
+static void add_name(const char **names, size_t *count, const char *name)
+{
+    if (*count < MAX_FIELDS && !has(names, *count, name))
+        names[(*count)++] = name;
+}
+
+/* The seed, and what was chosen by hand. */
+static void add_settings(struct table *table, const struct plg_plan *plan)
+{
+    const struct plg_task_type *type = plan->task->type;
+    const struct plg_setting *row;
+    for (size_t i = 0; (row = plg_setting_at(type, i)); i++) {
+        const char *value = plg_plan_value(plan, row);
+        const bool chosen = plg_setting_is_option(type, row)
+                                ? strcmp(value, row->initial) != 0
+                                : plg_config_get(&plan->typed, row->name) != NULL;
+        if (chosen && row->type != PLG_PATH && !(row->flags & PLG_SETTING_VIEW) &&
+            strlen(value) <= LONGEST_VALUE)
+            add_name(table->settings, &table->setting_count, row->name);
+    }
+}
+
+static bool is_wanted(const struct table *table, const struct plg_solver *solver,
+                      const struct plg_column *column)
+{
+    struct plg_column named;
+    for (size_t i = 0; i < table->added_count; i++)
+        if (plg_column_named(solver, table->added[i], &named) && named.metric == column->metric)
+            return true;
+    if (column->probe)
+        return !column->probe->of_update && (column->metric->flags & PLG_METRIC_STATUS);
+    return strcmp(column->metric->name, "seconds") != 0;
+}
+
+static void add_columns(struct table *table, const struct plg_run *run)
+{
+    struct plg_column column;
+    for (size_t i = 0; plg_column_at(run->solver, i, &column); i++)
+        if (is_wanted(table, run->solver, &column))
+            add_name(table->metrics, &table->metric_count, column.metric->name);
+    const uint32_t end = plg_run_standing(run).end;
+    for (uint32_t last = 0, next = 1;; next = last + 1) {
+        struct plg_plan *plan = plg_run_plan_at(run, next, &last);
+        add_settings(table, plan);
+        plg_plan_release(plan);
+        if (last >= end)
+            return;
+    }
+}
+
+static enum plg_status prepare(struct plg_call *call, const struct plg_export_format *format,
+                               void **data, struct plg_error *error)
+{
+    struct table *table = PLG_NEW(&call->arena, struct table, 1);
+    PLG_TRY(plg_arena_check(&call->arena, "the table", error));
+    *data = table;
+    const char *id = plg_call_take(call, "run");
+    struct plg_run *run = call->run;
+    if (id)
+        PLG_TRY(plg_call_find_run(call, id, &run, error));
+    struct plg_column column;
+    for (size_t i = 0; i < call->count; i++)
+        PLG_TRY(plg_column_find(run->solver, call->words[i], &column, error));
+    table->only = id ? run : NULL;
+    table->added = call->words;
+    table->added_count = call->count;
+    table->json = format == &plg_export_json;
+    add_name(table->settings, &table->setting_count, "seed");
+    for (size_t i = 0; i < call->lab->run_count; i++)
+        if (!id || call->lab->runs[i] == run)
+            add_columns(table, call->lab->runs[i]);
+    return plg_workspace_capture(call->lab, &table->workspace, error);
+}
+
+/* The fields of a row that stay the same while a plan lasts. */
+static json_t *labels_of(const struct table *table, unsigned id, const struct plg_plan *plan)
+{
+    json_t *labels = json_object();
+    plg_put_count(labels, "run", id);
+    plg_put_string(labels, "env", plan->task->type->name);
+    plg_put_string(labels, "algo", plan->algorithm->name);
+    for (size_t i = 0; i < table->setting_count; i++) {
+        const struct plg_setting *row = plg_setting_named(plan->task->type, table->settings[i]);
+        char key[64];
+        snprintf(key, sizeof key, "%s%s", table->settings[i],
+                 has(table->metrics, table->metric_count, table->settings[i]) ? "_setting" : "");
+        if (row && strlen(plg_plan_value(plan, row)) <= LONGEST_VALUE)
+            plg_put_setting(labels, key, plg_plan_value(plan, row));
+        else
+            json_object_set_new(labels, key, json_null());
+    }
+    return labels;
+}
+
+static void write_csv_head(const struct table *table, json_t *labels, FILE *file)
+{
+    for (void *field = json_object_iter(labels); field;
+         field = json_object_iter_next(labels, field))
+        fprintf(file, "%s,", json_object_iter_key(field));
+    for (size_t i = 0; i < table->metric_count; i++)
+        fprintf(file, "%s%c", table->metrics[i], i + 1 < table->metric_count ? ',' : '\n');
+}
+
+static void write_csv_row(const struct table *table, json_t *labels, const double *values,
+                          FILE *file)
+{
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
+        const json_t *label = json_object_iter_value(at);
+        const char *text = json_string_value(label);
+        if (text && strchr(text, ','))
+            csv_fwrite(file, text, strlen(text));
+        else if (!json_is_null(label))
+            fputs(text ? text : plg_number_format(json_number_value(label)).text, file);
+        fputc(',', file);
+    }
+    for (size_t i = 0; i < table->metric_count; i++) {
+        if (fabs(values[i]) < 0x1p53 && values[i] == floor(values[i]))
+            fprintf(file, "%lld", (long long)values[i]);
+        else if (isfinite(values[i]))
+            fprintf(file, "%.17g", values[i]);
+        fputc(i + 1 < table->metric_count ? ',' : '\n', file);
+    }
+}
+
+static void write_json_row(const struct table *table, json_t *row, const struct plg_column *columns,
+                           const double *values, FILE *file)
+{
+    for (size_t i = 0; i < table->metric_count; i++)
+        json_object_set_new(row, table->metrics[i],
+                            columns[i].metric ? plg_json_metric(columns[i].metric, values[i])
+                                              : json_null());
+    fputs(table->rows ? ",\n" : "[\n", file);
+    json_dumpf(row, file, 0);
+}
+
+static enum plg_status write_run(struct table *table, struct plg_run *run, FILE *file,
+                                 const struct plg_work *work, struct plg_error *error)
+{
+    struct plg_column columns[MAX_FIELDS];
+    for (size_t i = 0; i < table->metric_count; i++) {
+        if (!plg_column_named(run->solver, table->metrics[i], &columns[i]) ||
+            !is_wanted(table, run->solver, &columns[i]))
+            columns[i] = (struct plg_column){0};
+        PLG_TRY(
+            plg_demand_meet(&(struct plg_demand){run, columns[i], SIZE_MAX, false}, work, error));
+    }
+    const uint32_t end = plg_run_standing(run).end;
+    for (size_t update = 0; update <= end;) {
+        uint32_t last;
+        struct plg_plan *plan = plg_run_plan_at(run, (uint32_t)update, &last);
+        json_t *labels = labels_of(table, run->id, plan);
+        plg_plan_release(plan);
+        if (table->rows == 0 && !table->json)
+            write_csv_head(table, labels, file);
+        for (; update <= last && plg_work_check(work, error) == PLG_OK; update++, table->rows++) {
+            double values[MAX_FIELDS];
+            for (size_t i = 0; i < table->metric_count; i++)
+                values[i] =
+                    columns[i].metric ? plg_run_value(run, columns[i], (uint32_t)update) : NAN;
+            if (table->json)
+                write_json_row(table, labels, columns, values, file);
+            else
+                write_csv_row(table, labels, values, file);
+        }
+        json_decref(labels);
+        PLG_TRY(plg_work_check(work, error));
+    }
+    return PLG_OK;
+}
+
+static enum plg_status write_table(void *data, FILE *file, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    struct table *table = data;
+    for (size_t i = 0; i < table->workspace.run_count; i++) {
+        if (table->only && table->workspace.runs[i] != table->only)
+            continue;
+        struct plg_run *copy;
+        PLG_TRY(plg_run_clone(table->workspace.runs[i], &copy, error));
+        const enum plg_status status = write_run(table, copy, file, work, error);
+        plg_run_release(copy);
+        PLG_TRY(status);
+    }
+    fputs(table->json ? "\n]\n" : "", file);
+    return PLG_OK;
+}
+
+static void release(void *data)
+{
+    plg_workspace_free(&((struct table *)data)->workspace);
+}
+
+const struct plg_export_format plg_export_csv = {
+    .extension = "csv",
+    .summary = "the histories",
+    .prepare = prepare,
+    .write = write_table,
+    .release = release,
+};
+
+const struct plg_export_format plg_export_json = {
+    .extension = "json",
+    .summary = "the histories",
+    .prepare = prepare,
+    .write = write_table,
+    .release = release,
+};

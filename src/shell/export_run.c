@@ -1,0 +1,159 @@
+/* One run where it stands: its θ for NumPy, or a script that gets there. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "shell/export.h"
+#include "shell/parse.h"
+
+static enum plg_status prepare(struct plg_call *call, const struct plg_export_format *format,
+                               void **data, struct plg_error *error)
+{
+    (void)format;
+    const char *id = plg_call_take(call, "run");
+    struct plg_run *run = call->run, *copy;
+    if (id)
+        PLG_TRY(plg_call_find_run(call, id, &run, error));
+    PLG_TRY(plg_call_at_most(call, 0, error));
+    PLG_TRY(plg_run_clone(run, &copy, error));
+    *data = copy;
+    return PLG_OK;
+}
+
+static void release(void *data)
+{
+    plg_run_release(data);
+}
+
+static enum plg_status write_npy(void *data, FILE *file, const struct plg_work *work,
+                                 struct plg_error *error)
+{
+    enum { PREFIX_BYTES = 10, HEADER_BYTES = 128 - PREFIX_BYTES };
+    struct plg_replay replay = {.run = data};
+    const enum plg_status status =
+        plg_replay_seek(&replay, plg_run_standing(data).update, PLG_AFTER_UPDATE, work, error);
+    if (status == PLG_OK) {
+        char header[HEADER_BYTES];
+        snprintf(header, sizeof header,
+                 "{'descr': '%cf8', 'fortran_order': False, 'shape': (%zu,)}",
+                 __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', replay.solver->dim);
+        fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
+        fwrite(replay.solver->theta, sizeof(double), replay.solver->dim, file);
+    }
+    plg_replay_free(&replay);
+    return status;
+}
+
+const struct plg_export_format plg_export_npy = {
+    .extension = "npy",
+    .summary = "θ",
+    .prepare = prepare,
+    .write = write_npy,
+    .release = release,
+};
+
+struct script {
+    struct plg_text text;
+    struct plg_config written; /* what it has set so far */
+    const struct plg_algorithm *algorithm;
+};
+
+/* Files are named in full, so that the script runs from any folder. */
+static void add_value(struct script *script, const char *value, bool is_file)
+{
+    char *whole_path = is_file ? realpath(value, NULL) : NULL;
+    plg_text_add_word(&script->text, whole_path ? whole_path : value);
+    free(whole_path);
+}
+
+static void add_setting(struct script *script, const struct plg_setting *row, const char *value)
+{
+    plg_text_add(&script->text, " %s=", row->name);
+    add_value(script, value, row->type == PLG_PATH);
+    plg_config_set(&script->written, row->name, value);
+}
+
+static void add_task(struct script *script, const struct plg_plan *plan)
+{
+    const struct plg_task *task = plan->task;
+    plg_text_add(&script->text, "env %s%s", task->type->name, task->path ? " " : "");
+    if (task->path)
+        add_value(script, task->path, task->type->file != PLG_FILE_NAME);
+    const struct plg_setting *row;
+    for (size_t i = 0; (row = plg_setting_at(task->type, i)); i++)
+        if (plg_setting_is_option(task->type, row) || strcmp(row->name, "seed") == 0)
+            add_setting(script, row, plg_plan_value(plan, row));
+    plg_text_add(&script->text, "\n");
+}
+
+/* Defaults are spelled out, so that the script outlives them. */
+static enum plg_status add_plan(struct script *script, const struct plg_plan *plan,
+                                struct plg_error *error)
+{
+    struct plg_solver *solver;
+    PLG_TRY(plg_solver_alloc(plan->task, plan->algorithm, &plan->config, 1, &solver, error));
+    if (script->algorithm == plan->algorithm)
+        plg_text_add(&script->text, "set");
+    else
+        plg_text_add(&script->text, script->algorithm ? "fork algo=%s" : "algo %s",
+                     plan->algorithm->name);
+    script->algorithm = plan->algorithm;
+    const size_t bare = script->text.length;
+    const struct plg_setting *row;
+    for (size_t i = 0; (row = plg_setting_at(plan->task->type, i)); i++) {
+        const char *value = plg_plan_value(plan, row);
+        const bool matters = plg_config_get(&plan->typed, row->name) ||
+                             plg_config_get(&script->written, row->name) ||
+                             (plg_setting_applies(row, solver) && !(row->flags & PLG_SETTING_VIEW));
+        /* A step size lapses with its optimizer. */
+        if (matters && (!plg_config_is(&script->written, row->name, value) ||
+                        (row->flags & PLG_SETTING_STEP_SIZE)))
+            add_setting(script, row, value);
+    }
+    if (script->text.length == bare) /* only a setting without effect has changed */
+        add_setting(script, plg_common_settings, plg_plan_value(plan, plg_common_settings));
+    plg_text_add(&script->text, "\n");
+    plg_solver_free(solver);
+    return PLG_OK;
+}
+
+static enum plg_status add_run(struct script *script, const struct plg_run *run,
+                               struct plg_error *error)
+{
+    plg_text_add(&script->text, "# A polgrad script that reproduces a run.\n");
+    add_task(script, run->plan);
+    const uint32_t update = plg_run_standing(run).update;
+    bool up_to_date = false;
+    for (uint32_t made = 0, last; made < update; made = last) {
+        struct plg_plan *plan = plg_run_plan_at(run, made + 1, &last);
+        const enum plg_status status = add_plan(script, plan, error);
+        up_to_date =
+            plg_plans_train_alike(plan, run->plan) && plg_plans_look_alike(plan, run->plan);
+        plg_plan_release(plan);
+        PLG_TRY(status);
+        last = last < update ? last : update;
+        plg_text_add(&script->text, "run %u\n", last - made);
+    }
+    if (!up_to_date)
+        PLG_TRY(add_plan(script, run->plan, error));
+    return script->text.failed ? PLG_NO_MEMORY(error) : PLG_OK;
+}
+
+static enum plg_status write_script(void *data, FILE *file, const struct plg_work *work,
+                                    struct plg_error *error)
+{
+    (void)work;
+    struct script script = {0};
+    const enum plg_status status = add_run(&script, data, error);
+    fputs(plg_text_string(&script.text), file);
+    plg_text_free(&script.text);
+    plg_config_free(&script.written);
+    return status;
+}
+
+const struct plg_export_format plg_export_script = {
+    .extension = "plg",
+    .summary = "a script that reproduces the run",
+    .prepare = prepare,
+    .write = write_script,
+    .release = release,
+};
