@@ -10,6 +10,9 @@
 
 /* Waking a thread takes longer than the gap between two batches, so a helper lingers this long. */
 static const double LINGER_SECONDS = 300e-6;
+/* A background slice keeps its thread from the loops that come meanwhile. While loops go on coming,
+ * it then rests this many times the time that they lost. */
+static const double BACKGROUND_REST = 25, LOOPS_OVER_SECONDS = 0.1;
 enum { STACK_BYTES = 8 << 20 };
 
 struct loop {
@@ -27,6 +30,7 @@ struct plg_pool {
     struct plg_job *jobs;
     struct loop *loops;
     struct plg_pool_hooks hooks;
+    double loop_seconds, last_loop, background_rested;
     bool closing;
     size_t thread_count;
     pthread_t threads[];
@@ -66,11 +70,14 @@ static struct plg_job *dequeue(struct plg_pool *pool, double *wait)
     *wait = INFINITY;
     for (struct plg_job **link = &pool->jobs; *link; link = &(*link)->next) {
         struct plg_job *job = *link;
-        if (job->not_before <= now || atomic_load(&job->cancel)) {
+        const double rested = fmin(pool->background_rested, pool->last_loop + LOOPS_OVER_SECONDS);
+        const double due =
+            fmax(job->not_before, job->priority == PLG_PRIORITY_BACKGROUND ? rested : 0);
+        if (due <= now || atomic_load(&job->cancel)) {
             *link = job->next;
             return job;
         }
-        *wait = fmin(*wait, job->not_before - now);
+        *wait = fmin(*wait, due - now);
     }
     return NULL;
 }
@@ -80,9 +87,13 @@ static void run_slice(struct plg_pool *pool, struct plg_job *job)
     /* Background work stays on one thread, and leaves the others to whatever comes. */
     const struct plg_work work = {job->priority == PLG_PRIORITY_BACKGROUND ? NULL : pool,
                                   &job->cancel};
+    const double loop_seconds = pool->loop_seconds;
     pthread_mutex_unlock(&pool->lock);
     const bool over = job->slice(job, &work);
     pthread_mutex_lock(&pool->lock);
+    const double lost = (pool->loop_seconds - loop_seconds) / (double)pool->thread_count;
+    if (job->priority == PLG_PRIORITY_BACKGROUND)
+        pool->background_rested = plg_clock() + BACKGROUND_REST * lost;
     if (!over) {
         enqueue(pool, job);
         if (pool->jobs->next) /* this thread may take another job, and leave this one waiting */
@@ -258,6 +269,7 @@ void plg_parallel(const struct plg_work *work, size_t count, size_t width, plg_l
         run_loop(&loop, 0);
         return;
     }
+    const double started = plg_clock();
     lock_eagerly(pool);
     loop.next = pool->loops;
     pool->loops = &loop;
@@ -271,6 +283,8 @@ void plg_parallel(const struct plg_work *work, size_t count, size_t width, plg_l
     while (*link != &loop)
         link = &(*link)->next;
     *link = loop.next;
+    pool->last_loop = plg_clock();
+    pool->loop_seconds += pool->last_loop - started;
     pthread_mutex_unlock(&pool->lock);
     while (atomic_load(&loop.helping) > 0)
         sched_yield();
