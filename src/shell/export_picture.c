@@ -84,14 +84,13 @@ static void release(void *data)
     free(picture);
 }
 
-#define PICTURE(name, what)                                                                     \
-    const struct plg_export_format plg_export_##name = {.extension = #name,                     \
-                                                        .summary =                              \
-                                                            "the panes, or those named, " what, \
-                                                        .prepare = prepare,                     \
-                                                        .gather = gather,                       \
-                                                        .compose = compose,                     \
-                                                        .write = draw,                          \
+#define PICTURE(name, what)                                                           \
+    const struct plg_export_format plg_export_##name = {.extension = #name,           \
+                                                        .summary = "the panes " what, \
+                                                        .prepare = prepare,           \
+                                                        .gather = gather,             \
+                                                        .compose = compose,           \
+                                                        .write = draw,                \
                                                         .release = release}
 PICTURE(svg, "as a drawing");
 PICTURE(png, "as an image");

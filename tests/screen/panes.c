@@ -65,10 +65,11 @@ Test(panes, control_c_stops_a_run_and_keeps_it)
     type(CONTROL_C);
     await("paused");
     await("stopped");
-    const double update = await_number("━ update ([0-9]+) ");
+    char status[64];
+    snprintf(status, sizeof status, "━ update %.0f ", await_number("^ update ([0-9]+) ·") - 1);
     type("back 1\r");
     await("rewound");
-    cr_expect_eq(await_number("━ update ([0-9]+) "), update - 1);
+    await(status);
     type("half a line");
     await("polgrad> half a line");
     type(CONTROL_C);
@@ -145,6 +146,54 @@ Test(panes, watch_plays_every_control_and_grid_task)
         plg_text_free(&line);
         plg_text_free(&header);
     }
+}
+
+static struct plg_text read_home_file(const char *name)
+{
+    struct plg_text path = {0}, bytes = {0};
+    plg_text_add(&path, "%s/%s", session.home, name);
+    FILE *file = fopen(path.data, "rb");
+    cr_assert(file, "no %s:\n%s", name, look(0));
+    for (int byte; (byte = fgetc(file)) != EOF;)
+        plg_text_add(&bytes, "%02x", byte);
+    fclose(file);
+    plg_text_free(&path);
+    return bytes;
+}
+
+Test(panes, looking_leaves_theta_as_it_is_in_batch)
+{
+    start();
+    type("set pace=100 budget=600traj ref_samples=64; watch; plot +kl smooth=3\rrun\r");
+    await("update [1-9].* t [0-9]+ +return");
+    await("paused");
+    type("export live.npy; quit\r");
+    cr_assert_eq(session_end(), 0);
+    session_start((struct launch){
+        .arguments = PLG_WORDS(POLGRAD, "--threads=1", "-c", "run 600traj; export batch.npy")});
+    cr_assert_eq(session_end(), 0);
+    struct plg_text live = read_home_file("live.npy"), batch = read_home_file("batch.npy");
+    cr_expect_gt(live.length, 1000);
+    cr_expect_str_eq(live.data, batch.data);
+    plg_text_free(&live);
+    plg_text_free(&batch);
+}
+
+Test(panes, smoothing_changes_the_picture_and_not_the_data)
+{
+    session_start((struct launch){
+        .arguments = PLG_WORDS(POLGRAD, "--json", "-c",
+                               "run 40; plot return; export raw.csv; export raw.png;"
+                               "plot smooth=9; export smooth.csv; export smooth.png")});
+    cr_assert_eq(session_end(), 0, "%s", look(0));
+    const char *const names[] = {"raw.csv", "smooth.csv", "raw.png", "smooth.png"};
+    struct plg_text files[4];
+    for (size_t i = 0; i < 4; i++)
+        files[i] = read_home_file(names[i]);
+    cr_expect(strcmp(files[0].data, files[1].data) == 0);
+    cr_expect(strcmp(files[2].data, files[3].data) != 0);
+    for (size_t i = 0; i < 4; i++)
+        plg_text_free(&files[i]);
 }
 
 #ifdef __linux__
