@@ -3,6 +3,10 @@ benchmarks =
 CLEANFILES += $(benchmarks)
 .PHONY: bench
 bench: all $(benchmarks)
-	@for script in speed samples; do python3 -B $(srcdir)/tests/bench/$$script.py || exit 1; done
+	@for script in speed samples newton; do python3 -B $(srcdir)/tests/bench/$$script.py || exit 1; done
 	@for benchmark in $(benchmarks); do OPENBLAS_NUM_THREADS=1 ./$$benchmark || exit 1; echo; done
 
+
+EXTRA_PROGRAMS += tests/bench-inner-solvers
+benchmarks += tests/bench-inner-solvers
+tests_bench_inner_solvers_SOURCES = tests/bench/inner_solvers.c

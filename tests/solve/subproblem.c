@@ -102,6 +102,38 @@ Test(subproblem, direct_and_cg_make_the_gradient_vanish)
     for_each_problem(check_exact_solvers);
 }
 
+static void sketch(struct posed *p, enum plg_sketch_kind kind, size_t size, size_t iterations)
+{
+    struct plg_sketched solver;
+    struct plg_solution solution;
+    plg_sketched_init(&solver, kind, size, p->problem.dim, p->problem.count, &p->arena);
+    SUCCEED(plg_solve_sketched(&p->problem, &solver, iterations, (struct plg_key){0}, &test_work,
+                               p->w, &solution, &test_error));
+}
+
+static void check_sketches(struct posed *p)
+{
+    const size_t dim = p->problem.dim;
+    SUCCEED(plg_solve_direct(&p->problem, p->expected, &test_error));
+    for (int kind = PLG_SKETCH_SAMPLE; kind <= PLG_SKETCH_GAUSSIAN; kind++) {
+        plg_zero(dim, p->w);
+        sketch(p, (enum plg_sketch_kind)kind, 12, kind < PLG_SKETCH_BATCH ? 3000 : 200);
+        test_expect_close(dim, p->w, p->expected, kind == PLG_SKETCH_AVERAGE ? 1e-2 : 1e-4,
+                          "sketches");
+    }
+    plg_zero(dim, p->w);
+    sketch(p, PLG_SKETCH_GAUSSIAN, dim, 1);
+    test_expect_close(dim, p->w, p->expected, 1e-5, "a sketch of full size");
+    plg_scale(dim, -3, p->w);
+    sketch(p, PLG_SKETCH_SAMPLE, 1, 1);
+    test_expect_close(dim, p->w, p->expected, 1e-5, "a warm start on the solution's line");
+}
+
+Test(subproblem, sketches_reach_the_direct_solution)
+{
+    for_each_problem(check_sketches);
+}
+
 static double sgd_error(struct posed *p, size_t iterations, double alpha)
 {
     struct plg_solution solution;
