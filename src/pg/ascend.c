@@ -4,8 +4,10 @@
 
 enum { MOST_BACKTRACKS = 15 };
 static const double SHRINK = 0.8; /* rllab's */
-static const double KL_SLACK =
-    1.05; /* spares a second try when the quadratic model was nearly right */
+/* Spares a second try when the quadratic model was nearly right. */
+static const double KL_SLACK = 1.05;
+/* Along a direction in which the policy has saturated, no step is long enough to reach η. */
+static const double LONGEST_MOVE = 10;
 
 static bool by_kl(const struct plg_pg *pg)
 {
@@ -79,6 +81,8 @@ static double step_within_kl(struct plg_pg *pg)
     const bool line_search = pg->params.line_search;
     const double curvature = curvature_along_w(pg), eta = pg->eta;
     pg->scale = fmin(sqrt(2 * eta / curvature), plg_limit_of(pg->params.max_scale));
+    const double largest = fabs(pg->w[cblas_idamax((blasint)pg->solver.dim, pg->w, 1)]);
+    pg->scale = fmin(pg->scale, LONGEST_MOVE / largest);
     for (pg->backtracks = 0; curvature > 0 && pg->backtracks < MOST_BACKTRACKS; pg->backtracks++) {
         const double kl = try_step(pg);
         if (line_search ? kl <= eta && surrogate_improves(pg) : kl <= KL_SLACK * eta)

@@ -71,24 +71,29 @@ static void start_mean(struct plg_baseline *baseline, struct plg_state *state,
     start_averages(baseline, TIME_CELLS, "baseline_by_time", state, arena);
 }
 
-static void predict_mean(const struct plg_baseline *baseline, const struct plg_block *block,
-                         struct plg_weights *weights)
+void plg_predict_from_peers(const struct plg_block *block, struct plg_weights *weights)
 {
     for (size_t t = 0; t < block->times; t++) {
         const float *to_go = weights->to_go + block->first[t];
         float *value = weights->value + block->first[t];
         const size_t alive = block->first[t + 1] - block->first[t];
-        if (alive == 1) { /* no other trajectory, so earlier batches stand in */
-            value[0] = average_in(baseline->data, t * TIME_CELLS / baseline->horizon);
-            continue;
-        }
         double sum = 0;
         for (size_t i = 0; i < alive; i++)
             sum += to_go[i];
-        const double share = 1 / (double)(alive - 1);
+        const double share = alive > 1 ? 1 / (double)(alive - 1) : 0;
         for (size_t i = 0; i < alive; i++)
             value[i] = (float)((sum - to_go[i]) * share);
     }
+}
+
+static void predict_mean(const struct plg_baseline *baseline, const struct plg_block *block,
+                         struct plg_weights *weights)
+{
+    plg_predict_from_peers(block, weights);
+    /* A lone survivor has no peers, so earlier batches stand in. */
+    for (size_t t = block->times; t-- > 0 && block->first[t + 1] - block->first[t] == 1;)
+        weights->value[block->first[t]] =
+            average_in(baseline->data, t * TIME_CELLS / baseline->horizon);
 }
 
 static void learn_mean(struct plg_baseline *baseline, const struct plg_visits *visits,
@@ -111,6 +116,11 @@ static void start_table(struct plg_baseline *baseline, struct plg_state *state,
 static void predict_table(const struct plg_baseline *baseline, const struct plg_block *block,
                           struct plg_weights *weights)
 {
+    const struct averages *averages = baseline->data;
+    if (averages->weight[averages->cells] == 0) {
+        plg_predict_from_peers(block, weights);
+        return;
+    }
     for (size_t i = 0; i < block->samples.count; i++)
         weights->value[i] = average_in(baseline->data, (size_t)block->samples.observation[i]);
 }

@@ -60,6 +60,10 @@ static inline void plg_baseline_learn(struct plg_baseline *baseline,
         baseline->type->learn(baseline, visits, trajectories, key);
 }
 
+/* The mean return to go of the block's other trajectories, or 0. A fit uses it until it has seen a
+ * batch: without any baseline the first update is wild, and Adam remembers that for long. */
+void plg_predict_from_peers(const struct plg_block *block, struct plg_weights *weights);
+
 /* What a fit keeps of the past when so many new trajectories come. */
 double plg_baseline_retention(const struct plg_baseline *baseline, size_t trajectories);
 

@@ -83,6 +83,10 @@ static void predict(const struct plg_baseline *baseline, const struct plg_block 
                     struct plg_weights *weights)
 {
     const struct fit *fit = baseline->data;
+    if (fit->moments[0] == 0) {
+        plg_predict_from_peers(block, weights);
+        return;
+    }
     const struct horizon horizon = horizon_of(baseline);
     vf *features = weights->baseline_scratch;
     for (size_t i = 0; i < block->samples.count; i += LANES) {

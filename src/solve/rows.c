@@ -21,14 +21,41 @@ LANES_INLINE void add_row(float amount, const float *x, float *out, size_t padde
         vf_store(out + j, vf_load(out + j) + amount * vf_load(x + j));
 }
 
+enum { GANG = 4 };
+
+/* `count` rows with one window share their loads of v and out. */
+LANES_INLINE void gang_product(const struct plg_rows *rows, size_t i, size_t count,
+                               const float *weight, const float *y, const float *v, float *out)
+{
+    const size_t stride = rows->stride, offset = rows->offsets[i];
+    const float *x = rows->data + i * stride;
+    vf along[GANG] = {0};
+    for (size_t j = 0; v && j < stride; j += LANES)
+        for (size_t k = 0; k < count; k++)
+            along[k] += vf_load(x + k * stride + j) * vf_load(v + offset + j);
+    for (size_t k = 0; k < count; k++)
+        along[k] = vf_all(weight[i + k] * (vf_sum(along[k]) + (y ? y[i + k] : 0)));
+    for (size_t j = 0; j < stride; j += LANES) {
+        vf sum = vf_load(out + offset + j);
+        for (size_t k = 0; k < count; k++)
+            sum += along[k] * vf_load(x + k * stride + j);
+        vf_store(out + offset + j, sum);
+    }
+}
+
 static void product(const struct plg_rows *rows, const float *weight, const float *y,
                     const float *v, float *out)
 {
-    const size_t stride = rows->stride;
-    for (size_t i = 0; i < rows->count; i++) {
-        const float *x = rows->data + i * stride;
-        const float along = (v ? dot(x, v + rows->offsets[i], stride) : 0) + (y ? y[i] : 0);
-        add_row(weight[i] * along, x, out + rows->offsets[i], stride);
+    const uint32_t *offsets = rows->offsets;
+    for (size_t i = 0; i < rows->count;) {
+        bool alike = i + GANG <= rows->count;
+        for (size_t k = 1; alike && k < GANG; k++)
+            alike = offsets[i + k] == offsets[i];
+        if (alike)
+            gang_product(rows, i, GANG, weight, y, v, out);
+        else
+            gang_product(rows, i, 1, weight, y, v, out);
+        i += alike ? GANG : 1;
     }
 }
 
