@@ -101,8 +101,9 @@ static void proportion(struct plg_frame *frame)
     const double across = frame->x.high - frame->x.low, up = frame->y.high - frame->y.low;
     double columns = width, lines = height;
     if (figure->equal_aspect) {
-        columns = fmin(width, fmax(round(2 * height * (across / up)), 1));
-        lines = fmin(height, fmax(round(width * (up / across) / 2), 1));
+        const double grain = frame->canvas->fine ? 0.01 : 1;
+        columns = fmin(width, fmax(round(2 * height * (across / up) / grain) * grain, 1));
+        lines = fmin(height, fmax(round(width * (up / across) / 2 / grain) * grain, 1));
     }
     const bool board = figure->bare && figure->x.fixed && figure->y.fixed &&
                        across == floor(across) && up == floor(up);
@@ -124,8 +125,8 @@ static void place_data(struct plg_frame *frame)
     const double across = figure->bare || figure->x.fixed ? 0 : 0.25;
     const double up = figure->bare || figure->y.fixed ? 0 : 0.499, within = 0.001;
     const struct plg_box plot = frame->plot;
-    frame->data =
-        (struct plg_box){plot.left + across, plot.top + up, plot.right - across - within, plot.bottom - up - within};
+    frame->data = (struct plg_box){plot.left + across, plot.top + up, plot.right - across - within,
+                                   plot.bottom - up - within};
 }
 
 static double y_ticks_for(const struct plg_box *plot)
@@ -142,20 +143,27 @@ static double gutter_width(struct plg_frame *frame)
             frame->canvas->type->measure(frame->canvas, frame->y.ticks[i].label.text, false);
         widest = width > widest ? width : widest;
     }
-    return fmin(widest + 1, floor((frame->whole.right - frame->whole.left) / 2));
+    return fmin(widest + 1 - frame->canvas->fine,
+                floor((frame->whole.right - frame->whole.left) / 2));
+}
+
+/* Where the axes meet. On a terminal they run through the middle of cells of their own. */
+static struct plg_point origin(const struct plg_frame *frame)
+{
+    const double gap = frame->canvas->fine ? 0 : 0.5;
+    return (struct plg_point){frame->plot.left - gap, frame->plot.bottom + gap};
 }
 
 static void draw_y_axis(struct plg_frame *frame)
 {
     const struct plg_box plot = frame->plot;
     struct plg_canvas *canvas = frame->canvas;
-    const double axis = plot.left - 0.5;
-    canvas->type->rule(canvas, (struct plg_point){axis, plot.top},
-                       (struct plg_point){axis, plot.bottom + 0.5}, faint);
+    const double axis = origin(frame).x;
+    canvas->type->rule(canvas, (struct plg_point){axis, plot.top}, origin(frame), faint);
     for (size_t i = 0; i < frame->y.count; i++) {
         const struct plg_tick *tick = &frame->y.ticks[i];
         const double y = plg_frame_place(frame, middle(&frame->x), tick->value).y;
-        const struct plg_point at = {plot.left - 1, y};
+        const struct plg_point at = {axis - 0.5 - 0.25 * canvas->fine, y};
         if (plg_frame_write(frame, at, 1, 0, tick->label.text, (struct plg_pen){0}))
             canvas->type->tick(canvas, (struct plg_point){axis, y},
                                (struct plg_point){plot.right, y});
@@ -168,7 +176,8 @@ static void draw_marks(struct plg_frame *frame, bool with_text)
     for (const struct plg_layer *layer = frame->figure->layers; layer; layer = layer->next)
         for (size_t i = layer->count; layer->kind == PLG_MARKS && i-- > 0;) {
             const char *text = layer->data[i].text;
-            const double x = column_of(frame, layer->data[i].x), y = frame->plot.bottom + 0.5;
+            const double x = column_of(frame, layer->data[i].x),
+                         y = origin(frame).y - 0.55 * frame->canvas->fine;
             if (!text == with_text || !(x >= frame->plot.left && x < frame->plot.right))
                 continue;
             const char *sign = text ? "▲" : "·";
@@ -196,9 +205,8 @@ static void draw_x_axis(struct plg_frame *frame, bool roomy)
     const char *label = frame->figure->x.label;
     const struct plg_box plot = frame->plot;
     struct plg_canvas *canvas = frame->canvas;
-    const double axis = plot.bottom + 0.5;
-    canvas->type->rule(canvas, (struct plg_point){plot.left - 0.5, axis},
-                       (struct plg_point){plot.right, axis}, faint);
+    const double axis = origin(frame).y;
+    canvas->type->rule(canvas, origin(frame), (struct plg_point){plot.right, axis}, faint);
     for (size_t i = 0; i < frame->x.count; i++) {
         const double x = column_of(frame, frame->x.ticks[i].value);
         canvas->type->tick(canvas, (struct plg_point){x, axis}, (struct plg_point){x, plot.top});
@@ -226,7 +234,7 @@ static void draw_axes(struct plg_frame *frame, bool has_data)
     struct plg_box *plot = &frame->plot;
     const double lines = plot->bottom - plot->top;
     const bool roomy = lines >= ROOMY_LINES || frame->canvas->fine;
-    plot->bottom -= 1 + roomy + (figure->x.label && roomy);
+    plot->bottom -= 1 + roomy + (figure->x.label && roomy) - 0.5 * frame->canvas->fine;
     if (has_data)
         choose_ticks(figure, PLG_Y_TICKS, &frame->y, y_ticks_for(plot));
     plot->left += gutter_width(frame);
@@ -279,7 +287,7 @@ void plg_figure_draw(const struct plg_figure *figure, struct plg_canvas *canvas,
     canvas->clip = box;
     canvas->over_data = false;
     canvas->thick = figure->thick;
-    frame.plot.top += plg_frame_heading(&frame);
+    frame.plot.top += plg_frame_heading(&frame) + 0.4 * canvas->fine;
     if (frame.plot.top < box.bottom)
         draw_body(&frame);
     free(frame.written);

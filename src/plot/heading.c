@@ -125,7 +125,11 @@ static struct legend gather(const struct plg_figure *figure)
     for (int rank = 0; rank < 4; rank++)
         for (const struct plg_layer *layer = figure->layers; layer; layer = layer->next) {
             const bool backdrop = layer->pen.colour == PLG_GREY || layer->kind == PLG_MARKS;
-            if (!layer->label || !layer->count || rank != (backdrop ? 3 : layer->pen.dim ? 2 : layer->pen.dash == PLG_DOTTED))
+            const bool telling = layer->label && (*layer->label || !isnan(layer->reading));
+            if (!telling || !layer->count ||
+                rank != (backdrop         ? 3
+                         : layer->pen.dim ? 2
+                                          : layer->pen.dash == PLG_DOTTED))
                 continue;
             if (legend.total++ < MAX_ENTRIES)
                 legend.entries[legend.count++] = layer;

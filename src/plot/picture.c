@@ -11,7 +11,14 @@
 #include "plot/glyph.h"
 
 /* In points. A PNG has PIXELS for each. */
-enum { COLUMN = 9, LINE = 2 * COLUMN, MARGIN = 24, FONT_SIZE = 14, PIXELS = 2 };
+enum {
+    COLUMN = 9,
+    LINE = 2 * COLUMN,
+    MARGIN = 24,
+    FONT_SIZE = 14,
+    SMALL_FONT_SIZE = 11,
+    PIXELS = 2
+};
 
 struct plg_picture {
     struct plg_canvas canvas;
@@ -58,6 +65,17 @@ static void trace(cairo_t *cairo, const struct plg_point *points, size_t count)
         cairo_line_to(cairo, points[i].x * COLUMN, points[i].y * LINE);
 }
 
+/* Keeps the path that is about to be filled legible over lines and heat. */
+static void whiten_edge(cairo_t *cairo, double width)
+{
+    cairo_save(cairo);
+    cairo_set_source_rgba(cairo, 1, 1, 1, 0.85);
+    cairo_set_dash(cairo, NULL, 0, 0);
+    cairo_set_line_width(cairo, width);
+    cairo_stroke_preserve(cairo);
+    cairo_restore(cairo);
+}
+
 static bool in_font(cairo_t *cairo, const char *character)
 {
     cairo_glyph_t *glyphs = NULL;
@@ -101,22 +119,23 @@ static void text(struct plg_canvas *canvas, struct plg_point at, double align, c
 {
     cairo_t *cairo = cairo_of(canvas);
     const double room = measure(canvas, string, pen.bold) * COLUMN;
+    const double size = canvas->over_data ? SMALL_FONT_SIZE : FONT_SIZE;
     struct plg_text set = {0};
+    cairo_set_font_size(cairo, size);
     const double x = at.x * COLUMN + align * (room - typeset(cairo, string, pen.bold, &set));
-    const double y = (at.y + 0.5) * LINE + 0.36 * FONT_SIZE;
-    /* A white edge keeps it legible over lines and heat. */
+    const double y = (at.y + 0.5) * LINE + 0.36 * size;
     if (canvas->over_data) {
         cairo_move_to(cairo, x, y);
         cairo_text_path(cairo, plg_text_string(&set));
-        cairo_set_source_rgba(cairo, 1, 1, 1, 0.9);
-        cairo_set_line_width(cairo, 3);
-        cairo_stroke(cairo);
+        whiten_edge(cairo, 2.5);
+        cairo_new_path(cairo);
     }
     set_colour(cairo, pen.colour == PLG_GREY ? PLG_INK : pen.colour,
                pen.colour == PLG_GREY || pen.dim ? 0.68 : 1);
     cairo_move_to(cairo, x, y);
     cairo_show_text(cairo, plg_text_string(&set));
     cairo_new_path(cairo);
+    cairo_set_font_size(cairo, FONT_SIZE);
     plg_text_free(&set);
 }
 
@@ -205,15 +224,14 @@ static void arrow(struct plg_canvas *canvas, struct plg_point from, struct plg_p
     const double dx = (to.x - from.x) * COLUMN, dy = (to.y - from.y) * LINE;
     const double length = hypot(dx, dy), head = fmin(0.5 * length, canvas->thick ? 13 : 9);
     cairo_t *cairo = begin(canvas, pen);
-    cairo_set_line_width(cairo, fmin(cairo_get_line_width(cairo), head / 5));
+    const double shaft = fmin(cairo_get_line_width(cairo), head / 5) / 2;
     cairo_translate(cairo, to.x * COLUMN, to.y * LINE);
     cairo_rotate(cairo, atan2(dy, dx));
-    cairo_move_to(cairo, -length, 0);
-    cairo_line_to(cairo, -head, 0);
-    cairo_stroke(cairo);
-    cairo_move_to(cairo, 0, 0);
-    cairo_line_to(cairo, -head, 0.4 * head);
-    cairo_line_to(cairo, -head, -0.4 * head);
+    const double outline[][2] = {{-length, shaft},     {-head, shaft},  {-head, 0.4 * head}, {0, 0},
+                                 {-head, -0.4 * head}, {-head, -shaft}, {-length, -shaft}};
+    for (size_t i = 0; i < PLG_COUNT_OF(outline); i++)
+        cairo_line_to(cairo, outline[i][0], outline[i][1]);
+    whiten_edge(cairo, 1.5);
     cairo_fill(cairo);
     cairo_restore(cairo);
 }

@@ -25,6 +25,20 @@ static void compose(struct plg_call *call, void *data)
     box.top += 2;
     plg_page_compose(&picture->page, call->view, plg_text_string(&picture->panes), box,
                      PLG_IN_PICTURE);
+    for (size_t i = 0; i < picture->page.count; i++)
+        if (picture->page.boxes[i].right < box.right)
+            picture->page.boxes[i].right -= 2;
+}
+
+/* Panes that a command has put up, such as a comparison, need not be of the current run. */
+static void write_caption(const struct plg_call *call, struct plg_figure *caption)
+{
+    caption->bare = true;
+    plg_text_add(&caption->title, "%s", plg_run_task_name(call->run));
+    if (call->view->featured.panes.length)
+        return;
+    plg_text_add(&caption->note, "%s:  ", call->run->plan->algorithm->name);
+    plg_run_headline(call->run, &caption->note);
 }
 
 static enum plg_status prepare(struct plg_call *call, const struct plg_export_format *format,
@@ -43,10 +57,7 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     for (const char *at = plg_text_string(&picture->panes); *at; at++)
         count += *at == ' ';
     picture->paper = count == 1 ? one_pane : count <= 4 ? few_panes : many_panes;
-    plg_text_add(&picture->caption.title, "%s · %s", plg_run_task_name(call->run),
-                 call->run->plan->algorithm->name);
-    plg_run_headline(call->run, &picture->caption.note);
-    picture->caption.bare = true;
+    write_caption(call, &picture->caption);
     compose(call, picture);
     return PLG_OK;
 }

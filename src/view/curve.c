@@ -167,6 +167,7 @@ struct plg_layer *plg_scene_curve(const struct plg_scene *scene, struct plg_figu
         add_spread(figure, &trace, pen, window > 1);
     struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, label);
     add_means(line, &trace, window);
-    plg_layer_read(line, reading(scene, &trace, line, standing.update));
+    if (scene->medium != PLG_IN_PICTURE || scene->at_cursor)
+        plg_layer_read(line, reading(scene, &trace, line, standing.update));
     return line;
 }

@@ -9,26 +9,26 @@
 
 enum { MAX_MARKS = 200, LONGEST_DIFFERENCE = 24 };
 
-/* "2 npg", with what sets it apart from the current run when the algorithm does not. */
+/* "2 npg", with what sets it apart from another run of that algorithm. A picture has no use for the
+ * ID unless nothing else does. */
 static void name_run(const struct plg_scene *scene, const struct plg_run *run, struct plg_text *out)
 {
-    plg_text_add(out, "%u", run->id);
     if (plg_scene_is_narrow(scene)) {
-        plg_text_add(out, ":");
+        plg_text_add(out, "%u:", run->id);
         return;
     }
-    plg_text_add(out, " %s", run->plan->algorithm->name);
-    const struct plg_run *other = scene->run;
-    for (size_t i = 0; run == scene->run && i + 1 < scene->run_count; i++)
-        if (scene->runs[i]->plan->algorithm == run->plan->algorithm)
+    const struct plg_run *other = run;
+    for (size_t i = 0; i < scene->run_count; i++)
+        if (scene->runs[i] != run && scene->runs[i]->plan->algorithm == run->plan->algorithm)
             other = scene->runs[i];
     struct plg_text difference = {0};
-    if (other->plan->algorithm == run->plan->algorithm)
-        plg_plans_describe_change(other->plan, run->plan, &difference);
+    plg_plans_describe_change(other->plan, run->plan, &difference);
     const char *text = plg_text_string(&difference);
     const size_t kept = plg_text_fit(text, LONGEST_DIFFERENCE, false);
-    if (kept)
-        plg_text_add(out, " %.*s%s", (int)kept, text, text[kept] ? "…" : "");
+    if (scene->medium != PLG_IN_PICTURE || (other != run && (!kept || text[kept])))
+        plg_text_add(out, "%u ", run->id);
+    plg_text_add(out, "%s%s%.*s%s", run->plan->algorithm->name, kept ? " " : "", (int)kept, text,
+                 text[kept] ? "…" : "");
     plg_text_free(&difference);
 }
 
@@ -152,7 +152,9 @@ static void annotate(const struct plg_scene *scene, struct plg_figure *figure,
     if (column.probe && column.probe->source)
         column.probe->source(scene->run->solver, &figure->note);
     if (!column.probe && scene->params->smooth > 1)
-        plg_text_add(&figure->note, plg_scene_is_narrow(scene) ? "mean of last %zu" : "smoothed over %zu updates", scene->params->smooth);
+        plg_text_add(&figure->note,
+                     plg_scene_is_narrow(scene) ? "mean of last %zu" : "smoothed over %zu updates",
+                     scene->params->smooth);
     if (column.probe && plg_run_probe_failed(scene->run, column.probe, &error))
         plg_text_add(&figure->message, "%s", error.message);
     bool any = false, positive = false;

@@ -91,20 +91,37 @@ static void share_row(const struct plg_pane *const *panes, size_t count, struct 
 }
 
 /* Later rows take the panes that are left over, so the first pane is the largest. */
+static void fill_rows(const struct plg_pane *const *panes, size_t total, size_t rows,
+                      struct plg_box box, struct plg_box *boxes)
+{
+    const double lines = box.bottom - box.top;
+    const double gap = lines >= 12 * (double)rows, each = (lines + gap) / (double)rows;
+    for (size_t row = 0, first = 0; row < rows; row++) {
+        const size_t count = (total - first) / (rows - row);
+        struct plg_box strip = box;
+        strip.top = box.top + ceil((double)row * each - 1e-9);
+        strip.bottom = box.top + ceil((double)(row + 1) * each - 1e-9) - gap;
+        share_row(panes + first, count, strip, boxes + first);
+        first += count;
+    }
+}
+
 static void tile(struct cast *cast, enum plg_layout layout, struct plg_box box,
                  struct plg_box *boxes)
 {
     const double lines = box.bottom - box.top;
-    const size_t rows = count_rows(cast, layout, box.right - box.left, lines);
-    const double gap = lines >= 12 * (double)rows, each = (lines + gap) / (double)rows;
-    for (size_t row = 0, first = 0; row < rows; row++) {
-        const size_t count = (cast->count - first) / (rows - row);
-        struct plg_box strip = box;
-        strip.top = box.top + ceil((double)row * each - 1e-9);
-        strip.bottom = box.top + ceil((double)(row + 1) * each - 1e-9) - gap;
-        share_row(cast->panes + first, count, strip, boxes + first);
-        first += count;
+    /* A picture that comes first wants height, and so has the others stacked beside it. */
+    const size_t others = cast->count - 1;
+    if (layout == PLG_LAYOUT_AUTO && cast->panes[0]->picture && others > 0 &&
+        lines >= (LEAST_LINES + 2) * (double)others && box.right - box.left > 2 * AMPLE_COLUMNS) {
+        boxes[0] = box;
+        boxes[0].right = floor((box.left + box.right - GAP) / 2);
+        box.left = boxes[0].right + GAP;
+        fill_rows(cast->panes + 1, others, others, box, boxes + 1);
+        return;
     }
+    const size_t rows = count_rows(cast, layout, box.right - box.left, lines);
+    fill_rows(cast->panes, cast->count, rows, box, boxes);
 }
 
 /* A run keeps the colour of its ID, unless a later one has it. */
@@ -128,7 +145,7 @@ static void choose_runs(struct plg_scene *scene)
         scene->pens[count - 1 - i] =
             (struct plg_pen){.colour = plg_series_colour(colour),
                              .dash = i < PLG_SERIES_COLOURS ? PLG_SOLID : PLG_DASHED,
-                             .dim = i > 0};
+                             .dim = i > 0 && scene->medium != PLG_IN_PICTURE};
     }
     scene->run_count = count;
 }
