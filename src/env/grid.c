@@ -194,7 +194,8 @@ const struct plg_task_type plg_task_frozen_lake = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=100 target=0.7 budget=20000traj",
-    .tuned = PLG_WORDS("npg", "max_scale=0.03", "srvr-npg", "max_scale=0.02"),
+    .tuned = PLG_WORDS("pg", "eta=0.04", "srvr-pg", "N=64 B=32 m=2", "npg", "max_scale=0.03",
+                       "srvr-npg", "max_scale=0.01 N=32 B=32 m=2"),
     .open = open_lake,
 };
 
@@ -232,7 +233,7 @@ const struct plg_task_type plg_task_cliff_walking = {
     .options = (const struct plg_setting[]){PLG_FEATURES_OPTION, SLIP_OPTION("0"), {0}},
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=-20 budget=10000traj",
-    .tuned = PLG_WORDS("pg:exact", "eta=0.1", "pg", "eta=0.1", "srvr-pg", "eta=0.1", "npg",
-                       CLIFF_NATURAL, "srvr-npg", CLIFF_NATURAL " B=32"),
+    .tuned = PLG_WORDS("pg:exact", "eta=0.1", "pg", "eta=0.1", "srvr-pg", "eta=0.1 N=32 B=16 m=2",
+                       "npg", CLIFF_NATURAL, "srvr-npg", CLIFF_NATURAL " B=32"),
     .open = open_cliff,
 };

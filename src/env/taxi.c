@@ -112,6 +112,6 @@ const struct plg_task_type plg_task_taxi = {
     .defaults = "policy=tabular gamma=0.99 H=200 target=5 budget=50000traj",
     .tuned = PLG_WORDS("pg", "eta=0.1", "srvr-pg", "eta=0.05 B=16 m=2", "npg",
                        "eta=0.01 max_scale=0.01 N=64 kept_steps=1024", "srvr-npg",
-                       "eta=0.01 max_scale=0.01 N=64 kept_steps=1024 B=64 m=2"),
+                       "eta=0.01 max_scale=0.003 N=64 kept_steps=1024 B=64 m=2"),
     .open = open_taxi,
 };

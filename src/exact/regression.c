@@ -16,7 +16,7 @@ struct plg_regression {
     double *y;    /* [pair] */
     double *pull; /* the barrier's gradient */
     /* The design is dim × pairs, by columns; NULL if it is too large. */
-    double *design, *left, *singular, *right, *workspace;
+    double *design, *weighted_y, *left, *singular, *right, *workspace;
     lapack_int *indices, workspace_size;
     double *residual, *direction, *product;
 };
@@ -45,6 +45,7 @@ struct plg_regression *plg_regression_alloc(const struct plg_policy *policy,
     r->workspace = PLG_NEW(arena, double, (size_t)size);
     r->indices = PLG_NEW(arena, lapack_int, 8 * rank);
     r->design = PLG_NEW(arena, double, dim *pairs);
+    r->weighted_y = PLG_NEW(arena, double, pairs);
     r->left = PLG_NEW(arena, double, dim *rank);
     r->singular = PLG_NEW(arena, double, rank);
     r->right = PLG_NEW(arena, double, rank *pairs);
@@ -57,13 +58,30 @@ static double occupancy(const struct plg_finite_exact *f, size_t s)
     return plg_fisher_scale(f->exact.objective.gamma) * f->visits[s];
 }
 
+/* Whether d(s) is above 0 in truth, however small it has been rounded. */
+static bool acts_in(const struct plg_finite_exact *f, size_t s)
+{
+    const struct plg_mdp *mdp = f->mdp;
+    return !mdp->terminal[s] &&
+           (f->exact.objective.gamma > 0 ? mdp->reachable[s] : mdp->start[s] > 0);
+}
+
+/* Q − V would leave a near-certain action an advantage of rounding error, which would outweigh all
+ * the rare actions. Measured from that action's own Q, it is as small as it should be. */
 static void fill_targets(const struct plg_finite_exact *f, enum plg_row_kind kind)
 {
+    const size_t actions = f->mdp->actions;
     const double inverse = 1 / plg_fisher_scale(f->exact.objective.gamma);
-    for (size_t s = 0; s < f->mdp->states; s++)
-        for (size_t k = s * f->mdp->actions; k < (s + 1) * f->mdp->actions; k++)
-            f->regression->y[k] =
-                inverse * (f->values.Q[k] - (kind == PLG_ROW_SCORE ? f->values.V[s] : 0));
+    for (size_t s = 0; s < f->mdp->states; s++) {
+        const double *Q = f->values.Q + s * actions, *pi = f->table->probability + s * actions;
+        const double origin = kind == PLG_ROW_SCORE ? Q[cblas_idamax((blasint)actions, pi, 1)] : 0;
+        double *y = f->regression->y + s * actions;
+        for (size_t a = 0; a < actions; a++)
+            y[a] = inverse * (Q[a] - origin);
+        const double mean = kind == PLG_ROW_SCORE ? plg_table_mean(f->table, s, y) : 0;
+        for (size_t a = 0; a < actions; a++)
+            y[a] -= mean;
+    }
 }
 
 static void fit_each_state(const struct plg_finite_exact *f, enum plg_row_kind kind, double *w)
@@ -73,8 +91,7 @@ static void fit_each_state(const struct plg_finite_exact *f, enum plg_row_kind k
     const double barrier = f->exact.objective.barrier / (double)mdp->pairs;
     plg_zero(policy->dim, w);
     for (size_t s = 0; s < mdp->states; s++) {
-        const bool visited = f->exact.objective.gamma > 0 ? mdp->reachable[s] : mdp->start[s] > 0;
-        if (!visited || mdp->terminal[s])
+        if (!acts_in(f, s))
             continue;
         double *y = f->regression->y + s * mdp->actions, *window = w + plg_window_of(policy, s);
         for (size_t a = 0; barrier > 0 && a < mdp->actions; a++)
@@ -88,45 +105,63 @@ static void fit_each_state(const struct plg_finite_exact *f, enum plg_row_kind k
 }
 
 /* Leaves out the pairs that weigh nothing, and returns how many are left. */
-static size_t fill_design(const struct plg_finite_exact *f, enum plg_row_kind kind)
+static size_t fill_design(const struct plg_finite_exact *f, enum plg_row_kind kind, bool weighted)
 {
     const struct plg_regression *r = f->regression;
     const size_t dim = f->exact.policy->dim, actions = f->mdp->actions;
     size_t count = 0;
     for (size_t pair = 0; pair < f->mdp->pairs; pair++) {
-        const double root = sqrt(occupancy(f, pair / actions) * f->table->probability[pair]);
+        const size_t s = pair / actions;
+        const double root =
+            weighted ? sqrt(occupancy(f, s) * f->table->probability[pair]) : acts_in(f, s);
         if (root == 0)
             continue;
         double *row = r->design + count * dim;
-        plg_table_row(f->table, kind, pair / actions, pair % actions, row, f->scratch);
+        plg_table_row(f->table, kind, s, pair % actions, row, f->scratch);
         plg_scale(dim, root, row);
-        r->y[count++] = root * r->y[pair];
+        r->weighted_y[count++] = root * r->y[pair];
     }
     return count;
 }
 
-static enum plg_status decompose(const struct plg_finite_exact *f, enum plg_row_kind kind,
-                                 double damping, double *w, struct plg_error *error)
+/* Returns the rank of the rows; or if they cannot be decomposed, 0 and a w of NaN. */
+static size_t decompose(const struct plg_finite_exact *f, enum plg_row_kind kind, bool weighted,
+                        double damping, double *w)
 {
     const struct plg_regression *r = f->regression;
-    const size_t dim = f->exact.policy->dim, count = fill_design(f, kind);
-    const lapack_int m = (lapack_int)dim, n = (lapack_int)count, rank = m < n ? m : n;
-    if (count &&
+    const size_t dim = f->exact.policy->dim, count = fill_design(f, kind, weighted);
+    const lapack_int m = (lapack_int)dim, n = (lapack_int)count, most = m < n ? m : n;
+    const bool failed =
+        count &&
         (!plg_all_finite(dim * count, r->design) ||
          LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', m, n, r->design, m, r->singular, r->left, m,
-                             r->right, rank, r->workspace, r->workspace_size, r->indices) != 0))
-        return PLG_FAIL(error, PLG_DIVERGED, "the scores could not be decomposed");
+                             r->right, most, r->workspace, r->workspace_size, r->indices) != 0);
     /* With damping, the barrier also pulls in the directions that F does not see. */
     const double unseen = damping > 0 ? 1 / damping : 0;
     for (size_t j = 0; j < dim; j++)
-        w[j] = unseen * r->pull[j];
-    for (lapack_int i = 0; i < rank && r->singular[i] > CUT_OFF * r->singular[0]; i++) {
-        const double *axis = r->left + (size_t)i * dim, value = r->singular[i];
+        w[j] = failed ? NAN : unseen * r->pull[j];
+    size_t i = 0;
+    for (; !failed && i < (size_t)most && r->singular[i] > CUT_OFF * r->singular[0]; i++) {
+        const double *axis = r->left + i * dim, value = r->singular[i];
         const double pull = plg_dot(dim, axis, r->pull);
-        const double along = cblas_ddot(n, r->right + i, rank, r->y, 1) + pull / value;
+        const double along = cblas_ddot(n, r->right + i, most, r->weighted_y, 1) + pull / value;
         plg_axpy(dim, along / (value + damping / value) - unseen * pull, axis, w);
     }
-    return PLG_OK;
+    return i;
+}
+
+/* If every target can be met, the weights make no difference, and without them no action is ever
+ * so rare that the cut-off loses it. */
+static void fit_densely(const struct plg_finite_exact *f, enum plg_row_kind kind, double damping,
+                        double *w)
+{
+    size_t freedoms = 0;
+    for (size_t s = 0; s < f->mdp->states; s++)
+        freedoms += acts_in(f, s) ? f->mdp->actions - (kind == PLG_ROW_SCORE) : 0;
+    const bool may_meet =
+        damping == 0 && f->exact.objective.barrier == 0 && f->exact.policy->dim >= freedoms;
+    if (!may_meet || decompose(f, kind, false, 0, w) != freedoms)
+        decompose(f, kind, true, damping, w);
 }
 
 /* out += Σ_a d π y x, in one state. Overwrites y. */
@@ -205,6 +240,8 @@ enum plg_status plg_finite_regress(struct plg_finite_exact *f, enum plg_row_kind
     }
     plg_zero(f->exact.policy->dim, f->regression->pull);
     plg_barrier(f->table, f->exact.objective.barrier, f->regression->pull, f->scratch);
-    return f->regression->design ? decompose(f, kind, damping, w, error)
-                                 : conjugate_gradients(f, kind, damping, w, work, error);
+    if (!f->regression->design)
+        return conjugate_gradients(f, kind, damping, w, work, error);
+    fit_densely(f, kind, damping, w);
+    return PLG_OK;
 }

@@ -143,11 +143,17 @@ static enum plg_status check_policy(const struct plg_pg *pg, struct plg_error *e
 
 static const char *first_panes(const struct plg_pg *pg)
 {
-    const bool plane =
-        pg->solver.dim == 2 && !(pg->params.env->mdp && pg->params.env->mdp->aliased);
-    if (plg_pg_is_exact(&pg->params))
-        return plane ? "gap contours grad_norm" : "gap policy grad_norm";
-    return plane ? "return contours gap w_error" : "return policy gap w_error";
+    const struct plg_mdp *mdp = pg->params.env->mdp;
+    const bool plane = pg->solver.dim == 2 && !(mdp && (mdp->aliased || mdp->states == 1));
+    if (!plg_pg_is_exact(&pg->params))
+        return plane ? "gap contours w_error" : "return policy gap w_error";
+    if (plane || !mdp)
+        return pg->params.entropy > 0 ? "reg_gap contours" : "gap contours";
+    if (pg->params.entropy > 0)
+        return "reg_gap policy";
+    /* Softmax PG closes the gap as 1/k, which is straight on log-log axes. */
+    const bool plain = pg->stages[PLG_STAGE_DIRECTION] == &plg_stage_gradient;
+    return plain ? "gap:logx policy" : "gap policy";
 }
 
 enum plg_status plg_pg_start_model(struct plg_pg *pg, struct plg_error *error)

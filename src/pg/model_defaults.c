@@ -81,7 +81,7 @@ static double plain_step(const struct choice *c)
     if (c->algorithm == &plg_pmd)
         return unit;
     if (c->natural)
-        return (c->table ? 1 : 0.1) * unit * plg_fisher_scale(c->gamma);
+        return (c->table ? 1 : 0.3) * unit * plg_fisher_scale(c->gamma);
     /* The gradient weighs a state by its visits: about 1/(1−γ) in all, unless episodes end. */
     return unit * (ends ? 1 : plg_fisher_scale(c->gamma)) * (c->table ? acting : 1);
 }
@@ -127,7 +127,8 @@ static void tune_sampled(const struct choice *c, struct plg_config *config)
         return;
     }
     if (c->mdp && c->natural) {
-        plg_config_layer(config, "eta=0.002 damping=0.003");
+        plg_config_layer(config, c->algorithm == &plg_q_npg ? "eta=0.01 damping=0.003"
+                                                            : "eta=0.002 damping=0.003");
         set_roughly(config, "max_scale", (c->recursive ? 2 : 4) * plain_step(c));
     } else if (c->mdp && !c->direct) {
         plg_config_layer(config, c->recursive ? "eta=0.05" : "eta=0.08");
@@ -159,4 +160,10 @@ void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm 
     else if (resolves_to(typed, config, "preset", "tuned") &&
              !(method->traits & PLG_HAS_CLIPPING) && !resolves_to(typed, config, "policy", "mlp"))
         tune_sampled(&c, config);
+    /* Noise asks for a shorter plain step than the exact gradient does. */
+    if (plg_config_is(typed, "optimizer", "plain") &&
+        !plg_config_is(config, "optimizer", "plain")) {
+        plg_config_layer(config, "optimizer=plain schedule=constant");
+        set_roughly(config, "eta", c.mdp ? plain_step(&c) / 10 : gain_step(&c));
+    }
 }

@@ -82,8 +82,8 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Quantiles, since J may fall away without bound at one edge. */
-static void choose_levels(struct landscape *land)
+/* Evenly spaced; or by quantiles, where J may fall away without bound at one edge. */
+static void choose_levels(struct landscape *land, bool bounded)
 {
     double sorted[SIDE * SIDE];
     size_t count = 0;
@@ -91,9 +91,10 @@ static void choose_levels(struct landscape *land)
         if (isfinite(land->J[i / SIDE][i % SIDE]))
             sorted[count++] = land->J[i / SIDE][i % SIDE];
     qsort(sorted, count, sizeof *sorted, ascending);
-    for (size_t k = 0; k < LEVELS; k++) {
+    for (size_t k = 0; count && k < LEVELS; k++) {
         const double above = pow(((double)k + 1) / (LEVELS + 0.5), 1.6);
-        land->levels[k] = count ? sorted[(size_t)((1 - above) * (double)count)] : NAN;
+        land->levels[k] = bounded ? sorted[count - 1] - above * (sorted[count - 1] - sorted[0])
+                                  : sorted[(size_t)((1 - above) * (double)count)];
     }
 }
 
@@ -120,7 +121,7 @@ static enum plg_status study(struct plg_replay *replay, uint32_t window,
             land->J[i][j] = finite ? exact->regularised : NAN;
             plg_copy(2, exact->gradient, land->plain[i][j]);
         }
-    choose_levels(land);
+    choose_levels(land, plg_finite_exact_of(exact) && exact->objective.gamma < 1);
     return plg_work_check(work, error);
 }
 
@@ -225,6 +226,7 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
 const struct plg_pane plg_pane_contours = {
     .name = "contours",
     .help = "With two parameters: J's contours, the directions of ∇J and w*, and the run's path.",
+    .picture = true,
     .applies = applies,
     .draw = draw,
     .study = study,

@@ -108,7 +108,11 @@ static void draw_arms(const struct plg_mdp *mdp, const struct portrait *portrait
                       struct plg_figure *figure)
 {
     plg_text_add(&figure->title, "π");
-    figure->x = (struct plg_axis){.label = "action", .whole = true};
+    figure->x = (struct plg_axis){.label = "arm",
+                                  .whole = true,
+                                  .fixed = true,
+                                  .min = -0.6,
+                                  .max = (double)mdp->actions - 0.4};
     figure->y = (struct plg_axis){.fixed = true, .max = 1};
     struct plg_layer *best = plg_figure_add(figure, PLG_BOXES, plg_series_pen(0), "best");
     struct plg_layer *others =
@@ -128,10 +132,9 @@ static void draw_stacks(const struct plg_scene *scene, const struct plg_mdp *mdp
     for (size_t s = 0; s < mdp->states; s++)
         if (mdp->reachable[s] && !mdp->terminal[s] && acting++ < most)
             shown[count++] = s;
-    plg_text_add(&figure->title, "π");
+    plg_text_add(&figure->title, "π by state");
     if (count < acting)
         plg_text_add(&figure->note, "first %zu of %zu states", count, acting);
-    figure->x.label = "state";
     figure->y = (struct plg_axis){.fixed = true, .max = 1};
     double height[MOST_BARS] = {0};
     const double half = 3 * count < most ? 0.4 : 0.5;
@@ -185,14 +188,16 @@ static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
 {
     const struct plg_grid *grid = &mdp->grid;
     const bool picture = scene->medium == PLG_IN_PICTURE;
-    const bool numbered = portrait->V && scene->columns >= 9 * (int)grid->columns + 2;
+    const bool stacked = picture || scene->lines >= 3 * (int)grid->rows + 2;
+    const bool numbered = portrait->V && scene->columns >= (stacked ? 6 : 7) * (int)grid->columns;
     plg_text_add(&figure->title, "π and V");
     figure->bare = true;
     figure->equal_aspect = picture;
     figure->x = (struct plg_axis){.fixed = true, .max = (double)grid->columns};
     figure->y = (struct plg_axis){.fixed = true, .max = (double)grid->rows};
     const struct plg_pen ink = {0}, grey = {.colour = PLG_GREY};
-    struct plg_layer *heat = plg_figure_add(figure, PLG_HEAT, ink, portrait->V ? "V" : NULL);
+    struct plg_layer *heat = plg_figure_add(figure, PLG_HEAT, (struct plg_pen){.dim = picture},
+                                            portrait->V ? "V" : NULL);
     struct plg_layer *walls = plg_figure_add(figure, PLG_BOXES, grey, NULL);
     struct plg_layer *arrows = plg_figure_add(figure, PLG_ARROWS, ink, NULL);
     struct plg_layer *labels = plg_figure_add(figure, PLG_LABELS, ink, NULL);
@@ -211,12 +216,16 @@ static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
                 plg_layer_add(heat, (struct plg_datum){x, y, x + 1, y + 1, portrait->V[s], NULL});
             if (picture)
                 add_arrows(mdp, pi, label.x, label.y, arrows);
+            else if (numbered && stacked)
+                plg_layer_add(
+                    labels, (struct plg_datum){label.x, y + 0.7, .text = likeliest_move(mdp, pi)});
             else
-                plg_text_add(&text, "%s%s", likeliest_move(mdp, pi), numbered ? " " : "");
+                plg_text_add(&text, "%s", likeliest_move(mdp, pi));
             if (numbered)
                 plg_text_add(&text, "%s", plg_number_brief(portrait->V[s], 2).text);
-            if (picture)
-                label = (struct plg_datum){.x = x + 0.25, .y = y + 0.12};
+            if (numbered && stacked)
+                label = (struct plg_datum){.x = x + (picture ? 0.25 : 0.5),
+                                           .y = y + (picture ? 0.12 : 0.3)};
         }
         label.text = plg_text_string(&text);
         if (text.length)

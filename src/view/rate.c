@@ -14,8 +14,9 @@ struct plg_rate plg_rate_fit(const struct plg_datum *points, size_t count, bool 
     struct plg_rate rate = {NAN, NAN, NAN, NAN, end ? points[end - 1].x : NAN};
     double x[MOST_POINTS], y[MOST_POINTS], unused[3], squares;
     size_t n = 0;
-    for (size_t i = end; i-- > 0 && n < MOST_POINTS && points[i].x > rate.to / 4;)
-        if (isfinite(points[i].y)) {
+    for (size_t i = end;
+         i-- > 0 && n < MOST_POINTS && (n < FEWEST_POINTS || points[i].x > rate.to / 4);)
+        if (isfinite(points[i].y) && points[i].x > 0) {
             rate.from = points[i].x;
             x[n] = log_x ? log(points[i].x) : points[i].x;
             y[n++] = log(points[i].y);
@@ -42,7 +43,7 @@ void plg_figure_add_rate(struct plg_figure *figure, const struct plg_layer *line
     const double first = fitted(&rate, rate.from, log_x), last = fitted(&rate, rate.to, log_x);
     const double fall = log(first / last);
     /* A curve that is straighter on the other axes has another kind of rate. */
-    if (!(fall > 0.1 && rate.misfit < 0.1 * fall) ||
+    if (!(fall > 0.1 && rate.misfit < 0.04 * fall) ||
         plg_rate_fit(line->data, line->count, !log_x).misfit < rate.misfit / 2)
         return;
     struct plg_text label = {0};

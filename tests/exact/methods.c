@@ -134,6 +134,21 @@ Test(methods, geometric_steps_converge_linearly_and_never_overflow)
     }
 }
 
+/* Large steps leave an action that must come back with a probability that rounds to 0. */
+Test(methods, features_that_can_express_any_policy_reach_the_optimum)
+{
+    struct fixture f;
+    MUST(try_task(&plg_task_mdp, GOLDEN "machine.mdp", NULL, "features=15", &f));
+    for (int values = 0; values < 2; values++) {
+        struct plg_solver *solver =
+            new_solver(&f, values ? "q-npg" : "npg", "estimator=exact eta=100 schedule=geometric");
+        advance(solver, 100);
+        cr_expect_lt(metric(solver, "gap"), 1e-10);
+        plg_solver_free(solver);
+    }
+    close_fixture(&f);
+}
+
 Test(methods, the_defaults_reach_the_optimum)
 {
     const char *algorithms[] = {"npg", "srvr-npg", "trpo", "q-npg", "pmd", "projected-pg"};

@@ -99,6 +99,15 @@ Test(truth, large_models_are_solved_by_iteration)
     close_fixture(&f);
 }
 
+Test(truth, a_large_network_is_solved_by_conjugate_gradients)
+{
+    struct fixture f;
+    open_task(&f, &plg_task_garnet, "states=500 actions=4");
+    use_policy(&f, PLG_POLICY_MLP, (struct plg_objective){.gamma = 0.8}, 1);
+    check_derivatives(&f);
+    close_fixture(&f);
+}
+
 Test(truth, corridor)
 {
     struct fixture f;

@@ -1,0 +1,129 @@
+/* The commands and panes of tasks with a model, through the real binary. */
+#include <stdio.h>
+
+#include "exact/fixture.h"
+
+static struct plg_text output_of(const char *options, const char *commands)
+{
+    struct plg_text line = {0}, output = {0};
+    plg_text_add(&line, "LC_ALL=C.UTF-8 '%s/polgrad' %s -c '%s' 2>&1", TEST_BUILD_DIR, options,
+                 commands);
+    FILE *pipe = popen(plg_text_string(&line), "r");
+    cr_assert_not_null(pipe);
+    for (char chunk[512]; fgets(chunk, sizeof chunk, pipe);)
+        plg_text_add(&output, "%s", chunk);
+    cr_assert_eq(pclose(pipe), 0, "%s", plg_text_string(&output));
+    plg_text_free(&line);
+    return output;
+}
+
+static json_t *last_result(const char *commands)
+{
+    struct plg_text output = output_of("--json", commands);
+    output.data[output.length - 1] = '\0';
+    json_t *result = json_loads(strrchr(output.data, '\n'), 0, NULL);
+    cr_assert_not_null(result);
+    plg_text_free(&output);
+    return result;
+}
+
+static void expect_field(const char *commands, const char *key, double value, double tolerance)
+{
+    json_t *result = last_result(commands);
+    if (isnan(value))
+        cr_expect(json_is_null(json_object_get(result, key)), "%s", commands);
+    else
+        cr_expect_float_eq(number_at(result, key), value, tolerance, "%s: %s is %.10g", commands,
+                           key, number_at(result, key));
+    json_decref(result);
+}
+
+static void expect_shown(const char *commands, const char *text)
+{
+    struct plg_text output = output_of("", commands);
+    cr_expect_not_null(strstr(output.data, text), "no '%s' in\n%s", text, output.data);
+    plg_text_free(&output);
+}
+
+#define MEI "env bandit; algo pg estimator=exact eta=0.4; "
+#define GARNET5 "env \"" GOLDEN "garnet5.mdp\"; "
+
+Test(commands, truth)
+{
+    json_t *golden = load_golden("garnet5");
+    const json_t *point = json_object_get(json_object_get(golden, "tabular"), "zero");
+    json_t *result = last_result(GARNET5 "set H=20; run 3; truth at=0");
+    const char *keys[] = {"J", "J_H", "grad_J", "grad_J_H", "w_star"};
+    for (size_t i = 0; i < PLG_COUNT_OF(keys); i++) {
+        double values[15];
+        const size_t count = flatten(json_object_get(result, keys[i]), values);
+        expect_golden(point, keys[i], count, values);
+    }
+    expect_golden(golden, "J_star", 1, (double[]){number_at(result, "J_star")});
+    json_decref(result);
+    json_decref(golden);
+    expect_field("env corridor; truth", "J", -82.1053, 1e-4);
+    expect_field("env lqr; set theta=0,1; truth", "J", NAN, 0);
+    expect_shown("env lqr; set theta=0,1; truth", "the gain is unstable");
+}
+
+Test(commands, bound)
+{
+    expect_field(GARNET5 "algo npg estimator=exact eta=1; run 10; bound", "step_term", 22.4564,
+                 1e-4);
+    expect_field(GARNET5 "algo npg estimator=exact eta=1; run 4; set eta=3; run 6; bound",
+                 "kl_term", log(3) / 10, 1e-12);
+    expect_field("env lqr; step; bound", "step_term", NAN, 0);
+    expect_shown("env lqr; step; bound", "unbounded");
+    expect_shown("env garnet; set eta=0; step; bound", "first η, which is 0");
+}
+
+Test(commands, theory_labels_each_figure)
+{
+    expect_shown("env garnet; step; theory", "exact");
+    expect_shown("env cartpole; step; theory eps=1", "estimated");
+    expect_shown("env cartpole; theory", "unavailable");
+}
+
+Test(commands, fitted_rates)
+{
+    expect_field(MEI "run 9", "gap", 0.195485, 1e-6);
+    expect_field(MEI "run 10000; rate", "slope", -1, 0.03);
+    expect_shown(MEI "run 10000; plot gap loglog", "slope -1.0");
+    /* The second arm's odds shrink by exp(−η·0.1) at each step. */
+    expect_field("env bandit; algo npg estimator=exact eta=1; run 1000; rate gap", "factor",
+                 exp(-0.1), 1e-4);
+    expect_shown("env bandit; algo npg estimator=exact eta=1; run 200; plot gap", "rate 0.905");
+}
+
+Test(commands, the_running_mean_of_the_squared_gradient)
+{
+    struct fixture f;
+    open_task(&f, &plg_task_bandit, NULL);
+    struct plg_solver *solver = new_solver(&f, "pg", "estimator=exact eta=0.4");
+    double sum = 0;
+    for (size_t k = 1; k <= 3000; k++) {
+        advance(solver, 1);
+        sum += pow(metric(solver, "grad_norm"), 2);
+        if (k != 100 && k != 3000)
+            continue;
+        char commands[300];
+        const double mean = sum / (double)k, slack = k == 100 ? 1e-12 : 1e-4;
+        snprintf(commands, sizeof commands,
+                 MEI "run %zu; expect mean_grad_sq>%.17g; expect mean_grad_sq<%.17g", k,
+                 mean * (1 - slack), mean * (1 + slack));
+        json_decref(last_result(commands));
+    }
+    plg_solver_free(solver);
+    close_fixture(&f);
+    expect_shown(MEI "run until mean_grad_sq<=0.01 1000", "reached");
+}
+
+Test(commands, panes)
+{
+    expect_shown("env grid; algo npg estimator=exact; run 200; plot policy", "↓");
+    expect_shown(MEI "run 9999; plot policy", "best 0.999");
+    expect_shown("env corridor; step; plot policy", "best -11.7");
+    expect_shown("env chain; run 5; plot policy", "back1");
+    expect_shown("env lqr; run 5; plot contours", "w*");
+}
