@@ -19,6 +19,7 @@ libpolgrad_a_SOURCES += \
 	src/lab/crew.c src/lab/crew.h \
 	src/lab/group.c src/lab/group.h \
 	src/lab/group_make.c \
+	src/lab/knob.c src/lab/knob.h \
 	src/lab/roster.c src/lab/roster.h \
 	src/lab/summary.c src/lab/summary.h \
 	src/lab/trial.c src/lab/trial.h

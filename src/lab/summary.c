@@ -72,12 +72,11 @@ struct plg_row_summary plg_group_summarise(const struct plg_group *group, size_t
     return summary;
 }
 
-struct plg_spread plg_group_merit(const struct plg_group *group,
-                                  const struct plg_row_summary *summary)
+struct plg_spread plg_merit(const struct plg_row_summary *summary, enum plg_rank rank)
 {
-    if (group->params.rank == PLG_RANK_TO_TARGET)
+    if (rank == PLG_RANK_TO_TARGET)
         return summary->to_target;
-    return around(group->params.rank == PLG_RANK_FINAL ? summary->final : summary->auc);
+    return around(rank == PLG_RANK_FINAL ? summary->final : summary->auc);
 }
 
 /* Ties fall to more seeds at the target, a better auc, fewer diverged, and the order given. */
@@ -105,7 +104,7 @@ struct plg_row_summary *plg_group_ranking(const struct plg_group *group)
     struct plg_row_summary *ranking = places ? calloc(group->row_count, sizeof *ranking) : NULL;
     for (size_t row = 0; ranking && row < group->row_count; row++) {
         const struct plg_row_summary summary = plg_group_summarise(group, row);
-        const double merit = plg_group_merit(group, &summary).middle;
+        const double merit = plg_merit(&summary, group->params.rank).middle;
         places[row] =
             (struct place){{group->params.rank == PLG_RANK_TO_TARGET ? merit : sign * merit,
                             -(double)summary.reached, sign * summary.auc.mean,

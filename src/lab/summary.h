@@ -26,9 +26,8 @@ struct plg_row_summary {
 /* With no seed over, or no memory, every number is NaN. */
 struct plg_row_summary plg_group_summarise(const struct plg_group *group, size_t row);
 
-/* What the group is ranked by: a mean and its interval, or a median and its quartiles. */
-struct plg_spread plg_group_merit(const struct plg_group *group,
-                                  const struct plg_row_summary *summary);
+/* What rows are ranked by: a mean and its interval, or a median and its quartiles. */
+struct plg_spread plg_merit(const struct plg_row_summary *summary, enum plg_rank rank);
 /* A summary of each row, the best first, to be freed; NULL if memory ran out. */
 struct plg_row_summary *plg_group_ranking(const struct plg_group *group);
 

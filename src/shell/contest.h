@@ -26,6 +26,12 @@ void plg_contest_release(struct plg_call *call);
 
 void plg_offer_group_options(struct plg_completer *completer);
 
+/* groups.c */
+
+/* A NULL `id` means the group that the panes show. */
+enum plg_status plg_call_find_group(const struct plg_call *call, const char *id,
+                                    struct plg_group **group, struct plg_error *error);
+
 /* standings.c */
 
 /* The group's description, its "rows" and, for a sweep, "best". False if memory ran out. */

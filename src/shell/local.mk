@@ -29,8 +29,10 @@ libfront_a_SOURCES += \
 	src/shell/compare.c \
 	src/shell/contest.c src/shell/contest.h \
 	src/shell/grid.c src/shell/grid.h \
+	src/shell/groups.c \
 	src/shell/standings.c \
-	src/shell/sweep.c
+	src/shell/sweep.c \
+	src/shell/tune.c
 libfront_a_SOURCES += \
 	src/shell/autosave.c \
 	src/shell/export.c \

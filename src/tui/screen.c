@@ -104,8 +104,8 @@ double plg_screen_draw(struct plg_screen *screen, const struct plg_shell *shell)
         return TICK;
     draw_body(screen, shell);
     plg_terminal_show(&screen->sheet, draw_last_line(shell, &screen->sheet), lines - 1);
-    const bool busy = (activity.command && !activity.waiting) || plg_lab_probing(lab) ||
-                      plg_run_standing(lab->current).training;
+    const bool busy = (activity.command && !activity.waiting && !plg_shell_view(shell)->keys) ||
+                      plg_lab_probing(lab) || plg_run_standing(lab->current).training;
     return fmin(screen->page.again, busy ? TICK : INFINITY);
 }
 

@@ -8,3 +8,4 @@ libfront_a_SOURCES += \
 	src/view/view.c src/view/view.h
 libfront_a_SOURCES += src/view/contours.c src/view/policy.c src/view/rate.c
 libfront_a_SOURCES += src/view/watch.c
+libfront_a_SOURCES += src/view/bands.c src/view/knob.c src/view/ranking.c src/view/seeds.c src/view/seeds.h

@@ -1,0 +1,207 @@
+/* The group on show, and the panes of its curves over the seeds. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "view/seeds.h"
+
+enum { MOST_CURVES = 24 };
+
+/* While a group trains, its statistics may take this share of the owner's time. */
+static const double EFFORT = 0.05;
+
+/* The statistics of the group on show, which all its panes use. It is the bands pane's state. */
+struct digest {
+    struct plg_group *group;
+    size_t trained;
+    enum plg_band_kind kind;
+    double rested; /* when, on plg_clock(), it may be made again */
+    struct plg_row_summary *ranking;
+    struct plg_spread *bands; /* by rank, curve and point */
+};
+
+struct plg_group *plg_view_group(const struct plg_view *view)
+{
+    const struct plg_lab *lab = view->lab;
+    const char *id = plg_config_get(&lab->view, "group");
+    struct plg_group *group = id ? plg_lab_group(lab, (unsigned)strtoul(id, NULL, 10)) : NULL;
+    return group || !lab->group_count ? group : lab->groups[lab->group_count - 1];
+}
+
+static bool has_numeric_axis(const struct plg_group *group)
+{
+    bool numeric = group->rows->swept.count == 1 && group->row_count > 2;
+    for (size_t row = 0; numeric && row < group->row_count; row++) {
+        double number;
+        const char *end = plg_number_scan(group->rows[row].swept.entries->value, &number);
+        numeric = end && *end != ',';
+    }
+    return numeric;
+}
+
+void plg_view_feature_group(struct plg_view *view, const struct plg_group *group)
+{
+    plg_config_unset(&view->lab->view, "band");
+    plg_config_set(&view->lab->view, "group", plg_number_format(group->id).text);
+    struct plg_text panes = {0};
+    plg_text_add(&panes, "%s %s", group->curve_count > 1 ? "metric_bands" : "bands",
+                 group->row_count == 1          ? ""
+                 : group->rows->swept.count > 1 ? "heat"
+                 : has_numeric_axis(group)      ? "response"
+                 : group->curve_count > 1       ? "bands"
+                                                : "ranking");
+    plg_view_feature(view, plg_text_string(&panes));
+    plg_text_free(&panes);
+}
+
+static void forget(void *state)
+{
+    struct digest *digest = state;
+    plg_group_release(digest->group);
+    free(digest->ranking);
+    free(digest->bands);
+    *digest = (struct digest){0};
+}
+
+static size_t curves_drawn(const struct plg_group *group)
+{
+    return group->row_count < MOST_CURVES ? group->row_count : MOST_CURVES;
+}
+
+static struct plg_spread *band_of(const struct digest *digest, size_t rank, size_t curve)
+{
+    const struct plg_group *group = digest->group;
+    return digest->bands + (rank * group->curve_count + curve) * (group->params.points + 1);
+}
+
+static void make_digest(struct digest *digest, struct plg_group *group, enum plg_band_kind kind)
+{
+    const double started = plg_clock();
+    plg_group_retain(group);
+    forget(digest);
+    *digest = (struct digest){.group = group, .trained = group->trained, .kind = kind};
+    digest->ranking = plg_group_ranking(group);
+    digest->bands = calloc(curves_drawn(group) * group->curve_count * (group->params.points + 1),
+                           sizeof *digest->bands);
+    if (!digest->ranking || !digest->bands) {
+        forget(digest);
+        return;
+    }
+    for (size_t rank = 0; rank < curves_drawn(group); rank++)
+        for (size_t curve = 0; curve < group->curve_count; curve++)
+            plg_group_band(group, digest->ranking[rank].row, (enum plg_curve)curve, kind,
+                           band_of(digest, rank, curve));
+    digest->rested = started + (plg_clock() - started) / EFFORT;
+}
+
+static const struct digest *digest_of(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    struct digest *digest = plg_view_state(scene->view, &plg_pane_bands);
+    struct plg_group *group = plg_view_group(scene->view);
+    if (!group) {
+        forget(digest);
+        plg_text_add(&figure->message, "type compare or sweep");
+        return NULL;
+    }
+    const struct plg_config *chosen = &scene->view->lab->view;
+    const enum plg_band_kind kind = plg_config_is(chosen, "band", "mean")     ? PLG_BAND_MEAN
+                                    : plg_config_is(chosen, "band", "median") ? PLG_BAND_MEDIAN
+                                                                              : group->params.band;
+    const bool resting =
+        group->training && scene->medium == PLG_ON_SCREEN && plg_clock() < digest->rested;
+    /* Figures point into the group, so it is kept for as long as they may be drawn. */
+    if (digest->group != group || digest->kind != kind ||
+        (digest->trained != group->trained && !resting))
+        make_digest(digest, group, kind);
+    return digest->group ? digest : NULL;
+}
+
+const struct plg_group *plg_scene_group(const struct plg_scene *scene, struct plg_figure *figure,
+                                        const struct plg_row_summary **ranking)
+{
+    const struct digest *digest = digest_of(scene, figure);
+    *ranking = digest ? digest->ranking : NULL;
+    return digest ? digest->group : NULL;
+}
+
+static void add_row(const struct digest *digest, size_t rank, enum plg_curve curve,
+                    enum plg_layer_kind kind, struct plg_figure *figure)
+{
+    const struct plg_group *group = digest->group;
+    const struct plg_row_summary *summary = &digest->ranking[rank];
+    const struct plg_pen pen = plg_row_pen(group, summary->row, rank);
+    if (kind == PLG_BAND && pen.dim)
+        return;
+    struct plg_text label = {0};
+    if (kind == PLG_LINE && !pen.dim)
+        plg_text_add(&label, "%s", plg_row_name(group, summary->row));
+    if (label.data && summary->diverged)
+        plg_text_add(&label, " (%zu diverged)", summary->diverged);
+    struct plg_layer *layer = plg_figure_add(figure, kind, pen, label.data);
+    if (summary->seeds)
+        plg_seeds_trace(layer, group, summary->row, band_of(digest, rank, curve));
+    else if (kind == PLG_LINE)
+        plg_seeds_trace_first(layer, group, summary->row, curve);
+    /* The interval of two or three seeds can be many times as wide as the curves. */
+    if (layer && kind == PLG_BAND)
+        layer->passive = summary->seeds < 5;
+    plg_text_free(&label);
+}
+
+/* The legend follows the order of the colours, and the grey rows lie beneath. */
+static void add_rows(const struct digest *digest, enum plg_curve curve, struct plg_figure *figure)
+{
+    const struct plg_group *group = digest->group;
+    for (size_t rank = PLG_SERIES_COLOURS; rank < curves_drawn(group); rank++)
+        add_row(digest, rank, curve, PLG_LINE, figure);
+    const size_t coloured =
+        group->row_count < PLG_SERIES_COLOURS ? group->row_count : PLG_SERIES_COLOURS;
+    for (size_t rank = 0; rank < coloured; rank++)
+        add_row(digest, rank, curve, PLG_BAND, figure);
+    for (size_t colour = 0; colour < coloured; colour++)
+        for (size_t rank = 0; rank < coloured; rank++)
+            if (plg_row_pen(group, digest->ranking[rank].row, rank).colour ==
+                plg_series_colour(colour))
+                add_row(digest, rank, curve, PLG_LINE, figure);
+}
+
+static void draw(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct digest *digest = digest_of(scene, figure);
+    if (!digest)
+        return;
+    const struct plg_group *group = digest->group;
+    const enum plg_curve curve =
+        scene->pane == &plg_pane_bands ? PLG_CURVE_SCORE : PLG_CURVE_METRIC;
+    if (curve >= group->curve_count) {
+        plg_text_add(&figure->message, "this group was made without metric=");
+        return;
+    }
+    plg_text_add(&figure->title, "%s on %s", group->params.curves[curve].label, group->params.task);
+    plg_seeds_axes(scene, figure, group, curve);
+    add_rows(digest, curve, figure);
+    size_t fewest = SIZE_MAX, most = 0;
+    for (size_t rank = 0; rank < curves_drawn(group); rank++) {
+        const size_t seeds = digest->ranking[rank].seeds;
+        fewest = seeds < fewest ? seeds : fewest;
+        most = seeds > most ? seeds : most;
+    }
+    plg_seeds_note(scene, figure, plg_group_band_kind(group, digest->kind, curve), fewest, most);
+    if (group->row_count > PLG_SERIES_COLOURS && most > 0)
+        plg_text_add(&figure->note, "; best %d of %zu in colour", PLG_SERIES_COLOURS,
+                     group->row_count);
+}
+
+const struct plg_pane plg_pane_bands = {
+    .name = "bands",
+    .help = "the score over the seeds of a comparison or a sweep",
+    .draw = draw,
+    .state_size = sizeof(struct digest),
+    .release = forget,
+};
+
+const struct plg_pane plg_pane_metric_bands = {
+    .name = "metric_bands",
+    .help = "the same for the metric= of a comparison or a sweep",
+    .draw = draw,
+};

@@ -1,0 +1,170 @@
+/* The panes of `tune`: the curve at the knob's value among the ghosts of earlier ones, and score
+ * against value. */
+#include <math.h>
+
+#include "view/seeds.h"
+
+enum { GHOSTS = 5, RUNGS_IN_SIGHT = 3 };
+
+/* Short runs end, and so wake the screen, before this; long ones are seen to grow. */
+static const double FRAME_SECONDS = 1.0 / 30;
+
+struct state {
+    const struct plg_knob *knob;
+};
+
+void plg_view_feature_knob(struct plg_view *view, const struct plg_knob *knob)
+{
+    ((struct state *)plg_view_state(view, &plg_pane_knob))->knob = knob;
+    plg_view_feature(view, knob ? "knob tries" : NULL);
+}
+
+static const struct plg_knob *knob_of(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_knob *knob =
+        ((struct state *)plg_view_state(scene->view, &plg_pane_knob))->knob;
+    if (!knob)
+        plg_text_add(&figure->message, "type tune and a setting");
+    return knob;
+}
+
+static const char *name_of(const struct plg_setting *setting)
+{
+    return setting->symbol ? setting->symbol : setting->name;
+}
+
+static enum plg_curve curve_of(const struct plg_group *group)
+{
+    return group->curve_count > 1 ? PLG_CURVE_METRIC : PLG_CURVE_SCORE;
+}
+
+/* Curves meet at their ends, so a ghost is named where it is half-way. */
+static void name_ghost(struct plg_layer *names, const struct plg_layer *line, double value)
+{
+    if (!line || line->count < 2)
+        return;
+    const double first = line->data[0].y, last = line->data[line->count - 1].y;
+    const double half = line->figure->y.log ? sqrt(first * last) : (first + last) / 2;
+    size_t i = 1;
+    while (i + 1 < line->count && (line->data[i].y < half) == (first < half))
+        i++;
+    const struct plg_digits name = plg_number_brief(value, 3);
+    plg_layer_add(
+        names, (struct plg_datum){.x = line->data[i].x, .y = line->data[i].y, .text = name.text});
+}
+
+/* The latest values that were held long enough for a whole curve. */
+static void add_ghosts(struct plg_figure *figure, const struct plg_knob *knob)
+{
+    const struct plg_pen pen = {.colour = PLG_GREY, .dim = true};
+    struct plg_layer *names = plg_figure_add(figure, PLG_LABELS, pen, NULL);
+    unsigned before = knob->visits;
+    for (int ghost = 0; ghost < GHOSTS; ghost++) {
+        const struct plg_rung *latest = NULL;
+        for (const struct plg_rung *rung = knob->rungs; rung < knob->rungs + knob->count; rung++)
+            if (rung->group && rung->group->trained && rung->visit < before &&
+                (!latest || rung->visit > latest->visit))
+                latest = rung;
+        if (!latest)
+            return;
+        before = latest->visit;
+        const struct plg_group *group = latest->group;
+        struct plg_spread band[PLG_MAX_POINTS + 1];
+        plg_group_band(group, 0, curve_of(group), group->params.band, band);
+        struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, NULL);
+        plg_seeds_trace(line, group, 0, band);
+        name_ghost(names, line, latest->value);
+    }
+}
+
+static void add_seeds(const struct plg_scene *scene, struct plg_figure *figure,
+                      const struct plg_group *group)
+{
+    const enum plg_curve curve = curve_of(group);
+    const enum plg_band_kind kind = plg_group_band_kind(group, group->params.band, curve);
+    struct plg_spread band[PLG_MAX_POINTS + 1];
+    const size_t seeds = plg_group_band(group, 0, curve, kind, band);
+    struct plg_layer *spread = plg_figure_add(figure, PLG_BAND, plg_series_pen(0), NULL);
+    /* The axes must keep still while the interval narrows. */
+    if (spread)
+        spread->passive = true;
+    if (seeds > 2 || !group->training)
+        plg_seeds_trace(spread, group, 0, band);
+
+    struct plg_text label = {0};
+    plg_text_add(&label, "seed %u", plg_group_seed(group, 0));
+    struct plg_layer *first = plg_figure_add(figure, PLG_LINE, plg_series_pen(1), label.data);
+    plg_seeds_trace_first(first, group, 0, curve);
+    plg_text_free(&label);
+    if (seeds < 2)
+        return;
+    struct plg_layer *middle = plg_figure_add(figure, PLG_LINE, plg_series_pen(0),
+                                              kind == PLG_BAND_MEDIAN ? "median" : "mean");
+    plg_seeds_trace(middle, group, 0, band);
+    plg_layer_read(middle, band[group->params.points].middle);
+    plg_seeds_note(scene, figure, kind, seeds, seeds);
+}
+
+static void draw_knob(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_knob *knob = knob_of(scene, figure);
+    if (!knob)
+        return;
+    const struct plg_rung *rung = &knob->rungs[knob->at];
+    const struct plg_group *first = knob->rungs[knob->start].group;
+    plg_text_add(&figure->title, "%s at %s %s", first->params.curves[curve_of(first)].label,
+                 name_of(knob->setting), plg_number_brief(rung->value, 4).text);
+    plg_seeds_axes(scene, figure, first, curve_of(first));
+    add_ghosts(figure, knob);
+    if (plg_rung_trouble(rung))
+        plg_text_add(&figure->message, "this value fails");
+    if (!rung->group)
+        return;
+    if (rung->group->training)
+        plg_scene_again(scene, FRAME_SECONDS);
+    add_seeds(scene, figure, rung->group);
+    const size_t diverged = plg_group_summarise(rung->group, 0).diverged;
+    if (diverged)
+        plg_text_add(&figure->title, ": %zu diverged", diverged);
+}
+
+const struct plg_pane plg_pane_knob = {
+    .name = "knob",
+    .help = "the curve at the value that `tune` stands at",
+    .draw = draw_knob,
+    .state_size = sizeof(struct state),
+};
+
+static void draw_tries(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_knob *knob = knob_of(scene, figure);
+    if (!knob)
+        return;
+    struct plg_response responses[PLG_MAX_RUNGS];
+    size_t count = 0;
+    size_t low = knob->start > RUNGS_IN_SIGHT ? knob->start - RUNGS_IN_SIGHT : 0;
+    size_t high =
+        knob->start + RUNGS_IN_SIGHT < knob->count ? knob->start + RUNGS_IN_SIGHT : knob->count - 1;
+    for (size_t i = 0; i < knob->count; i++) {
+        const struct plg_rung *rung = &knob->rungs[i];
+        low = rung->visit && i < low ? i : low;
+        high = rung->visit && i > high ? i : high;
+        if (rung->group && rung->group->trained)
+            responses[count++] =
+                (struct plg_response){rung->value, plg_group_summarise(rung->group, 0)};
+    }
+    figure->x = (struct plg_axis){.label = name_of(knob->setting),
+                                  .min = knob->rungs[low].value,
+                                  .max = knob->rungs[high].value};
+    figure->x.log = knob->setting->flags & PLG_SETTING_LOG && figure->x.min > 0;
+    const struct plg_pen pen = {.colour = plg_series_colour(1), .dash = PLG_DOTTED};
+    plg_layer_point(plg_figure_add(figure, PLG_RULES, pen, NULL), knob->rungs[knob->at].value, 0);
+    plg_seeds_response(scene, figure, knob->rungs[knob->start].group, responses, count);
+}
+
+const struct plg_pane plg_pane_tries = {
+    .name = "tries",
+    .help = "score against the values that `tune` has tried",
+    .picture = true,
+    .draw = draw_tries,
+};

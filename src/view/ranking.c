@@ -1,0 +1,206 @@
+/* The panes that sum a group up: its rows in order, score against one setting, and against two. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "view/seeds.h"
+
+enum { MOST_RANKED = 20 };
+
+static bool ranked_by_score(const struct plg_group *group)
+{
+    return group->params.rank != PLG_RANK_TO_TARGET;
+}
+
+static bool merit_is_log(const struct plg_scene *scene, const struct plg_group *group)
+{
+    return !scene->linear && ranked_by_score(group) && group->params.curves[PLG_CURVE_SCORE].log;
+}
+
+static void name_merit(struct plg_figure *figure, const struct plg_group *group)
+{
+    const char *score = group->params.curves[PLG_CURVE_SCORE].label;
+    if (!ranked_by_score(group))
+        plg_text_add(&figure->title, "%s to target", group->rows->cost);
+    else
+        plg_text_add(&figure->title, "%s %s",
+                     group->params.rank == PLG_RANK_AUC ? "auc of" : "final", score);
+}
+
+static void draw_ranking(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_row_summary *ranking;
+    const struct plg_group *group = plg_scene_group(scene, figure, &ranking);
+    if (!group)
+        return;
+    const size_t room =
+        (size_t)fmin(fmax(scene->lines - (scene->lines > 13 ? 4 : 2), 1), MOST_RANKED);
+    const size_t shown = group->row_count < room ? group->row_count : room;
+    name_merit(figure, group);
+    figure->x.log |= merit_is_log(scene, group);
+    figure->y = (struct plg_axis){.fixed = true, .min = 0.5 - (double)shown, .max = 0.5};
+    struct plg_layer *names = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
+    size_t fewest = SIZE_MAX, most = 0;
+    for (size_t rank = 0; rank < shown; rank++) {
+        const struct plg_row_summary *summary = &ranking[rank];
+        const struct plg_spread merit = plg_merit(summary, group->params.rank);
+        struct plg_pen pen = plg_row_pen(group, summary->row, rank);
+        const double y = -(double)rank;
+        pen.dim = false;
+        plg_layer_add(names, (struct plg_datum){.y = y, .text = plg_row_name(group, summary->row)});
+        plg_layer_span(plg_figure_add(figure, PLG_SEGMENTS, pen, NULL),
+                       figure->x.log && merit.low <= 0 ? merit.middle : merit.low, y,
+                       isinf(merit.high) ? merit.middle : merit.high, y);
+        plg_layer_point(plg_figure_add(figure, PLG_POINTS, pen, NULL), merit.middle, y);
+        fewest = summary->seeds < fewest ? summary->seeds : fewest;
+        most = summary->seeds > most ? summary->seeds : most;
+    }
+    plg_seeds_note(scene, figure, ranked_by_score(group) ? PLG_BAND_MEAN : PLG_BAND_MEDIAN, fewest,
+                   most);
+    if (shown < group->row_count)
+        plg_text_add(&figure->note, "; best %zu of %zu", shown, group->row_count);
+}
+
+const struct plg_pane plg_pane_ranking = {
+    .name = "ranking",
+    .help = "the rows of a comparison or a sweep, the best first",
+    .picture = true,
+    .draw = draw_ranking,
+};
+
+static int by_value(const void *left, const void *right)
+{
+    const double a = ((const struct plg_response *)left)->value;
+    const double b = ((const struct plg_response *)right)->value;
+    return (a > b) - (a < b);
+}
+
+static void draw_response(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_row_summary *ranking;
+    const struct plg_group *group = plg_scene_group(scene, figure, &ranking);
+    if (!group)
+        return;
+    if (group->rows->swept.count != 1) {
+        plg_text_add(&figure->message, "this needs a sweep of one setting");
+        return;
+    }
+    struct plg_response *responses = calloc(group->row_count, sizeof *responses);
+    size_t count = 0;
+    bool positive = true;
+    for (size_t rank = 0; responses && rank < group->row_count; rank++) {
+        const char *text = group->rows[ranking[rank].row].swept.entries->value;
+        if (!plg_number_scan(text, &responses[count].value))
+            continue;
+        positive &= responses[count].value > 0;
+        responses[count++].summary = ranking[rank];
+    }
+    if (count) {
+        qsort(responses, count, sizeof *responses, by_value);
+        figure->x.label = group->rows->swept.entries->key;
+        figure->x.log |= group->params.log_sweep && positive && !scene->linear;
+        figure->x.min = responses[0].value;
+        figure->x.max = responses[count - 1].value;
+        plg_seeds_response(scene, figure, group, responses, count);
+    }
+    free(responses);
+}
+
+const struct plg_pane plg_pane_response = {
+    .name = "response",
+    .help = "score against the value of a swept setting",
+    .picture = true,
+    .draw = draw_response,
+};
+
+/* The rows of a grid are in order, with the last setting varying fastest. This gives the number of
+ * rows in a row that agree on the first `axis` + 1 settings. */
+static size_t stride_of(const struct plg_group *group, size_t axis)
+{
+    size_t stride = 1;
+    for (; stride < group->row_count; stride++)
+        for (size_t i = 0; i <= axis; i++)
+            if (strcmp(group->rows[stride].swept.entries[i].value,
+                       group->rows->swept.entries[i].value) != 0)
+                return stride;
+    return stride;
+}
+
+static void add_ticks(struct plg_figure *figure, const struct plg_group *group, size_t axis,
+                      size_t stride, size_t count)
+{
+    struct plg_layer *ticks =
+        plg_figure_add(figure, axis ? PLG_Y_TICKS : PLG_X_TICKS, (struct plg_pen){0}, NULL);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = group->rows[i * stride].swept.entries[axis].value;
+        double number = 0;
+        const char *end = plg_number_scan(text, &number);
+        const struct plg_digits brief = plg_number_brief(number, 3);
+        plg_layer_add(ticks, (struct plg_datum){.x = (double)i,
+                                                .y = (double)i,
+                                                .text = end && !*end ? brief.text : text});
+    }
+    *(axis ? &figure->y : &figure->x) =
+        (struct plg_axis){group->rows->swept.entries[axis].key, .fixed = true, .min = -0.5,
+                          .max = (double)count - 0.5};
+}
+
+/* Hot is good, whichever way the score goes. */
+static double heat_of(const struct plg_scene *scene, const struct plg_group *group, double merit)
+{
+    const double size = merit_is_log(scene, group) ? log10(fmax(merit, 1e-30)) : merit;
+    return group->params.lower_is_better || !ranked_by_score(group) ? -size : size;
+}
+
+static void add_cells(const struct plg_scene *scene, struct plg_figure *figure,
+                      const struct plg_group *group, const struct plg_row_summary *ranking,
+                      size_t stride, size_t height)
+{
+    struct plg_layer *cells = plg_figure_add(figure, PLG_HEAT, (struct plg_pen){0}, NULL);
+    struct plg_layer *numbers = plg_figure_add(figure, PLG_LABELS, (struct plg_pen){0}, NULL);
+    bool taken[PLG_MAX_ENTRANTS] = {0}, diverged = false;
+    for (size_t rank = 0; rank < group->row_count; rank++) {
+        const struct plg_row_summary *summary = &ranking[rank];
+        const size_t cell = summary->row / stride, column = cell / height;
+        if (taken[cell] || !summary->seeds)
+            continue;
+        taken[cell] = true;
+        const double x = (double)column, y = (double)(cell % height);
+        const double merit = plg_merit(summary, group->params.rank).middle;
+        struct plg_text text = {0};
+        plg_text_add(&text, "%s%s%s", isfinite(merit) ? plg_number_brief(merit, 3).text : "-",
+                     rank == 0 ? "*" : "", summary->diverged ? "!" : "");
+        if (isfinite(merit))
+            plg_layer_add(cells, (struct plg_datum){x - 0.5, y - 0.5, x + 0.5, y + 0.5,
+                                                    heat_of(scene, group, merit), NULL});
+        plg_layer_add(numbers, (struct plg_datum){.x = x, .y = y, .text = plg_text_string(&text)});
+        plg_text_free(&text);
+        diverged |= summary->diverged > 0;
+    }
+    plg_text_add(&figure->note, "%s against %s; * best%s%s", figure->y.label, figure->x.label,
+                 diverged ? ", ! some diverged" : "",
+                 stride > 1 ? "; other settings at their best" : "");
+}
+
+static void draw_heat(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_row_summary *ranking;
+    const struct plg_group *group = plg_scene_group(scene, figure, &ranking);
+    if (!group)
+        return;
+    if (group->rows->swept.count < 2) {
+        plg_text_add(&figure->message, "this needs a sweep of two settings");
+        return;
+    }
+    const size_t across = stride_of(group, 0), up = stride_of(group, 1);
+    name_merit(figure, group);
+    add_ticks(figure, group, 0, across, group->row_count / across);
+    add_ticks(figure, group, 1, up, across / up);
+    add_cells(scene, figure, group, ranking, up, across / up);
+}
+
+const struct plg_pane plg_pane_heat = {
+    .name = "heat",
+    .help = "score against the values of two swept settings",
+    .draw = draw_heat,
+};

@@ -1,0 +1,149 @@
+#include "view/seeds.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NARROW = 60 };
+
+struct plg_pen plg_row_pen(const struct plg_group *group, size_t row, size_t rank)
+{
+    const size_t index = group->row_count > PLG_SERIES_COLOURS ? rank : row;
+    return index < PLG_SERIES_COLOURS ? plg_series_pen(index)
+                                      : (struct plg_pen){.colour = PLG_GREY, .dim = true};
+}
+
+const char *plg_row_name(const struct plg_group *group, size_t row)
+{
+    const char *label = group->rows[row].label;
+    const size_t shared = strcspn(label, ":") + 1;
+    for (size_t i = 0; i < group->row_count; i++)
+        if (!label[shared - 1] || strncmp(group->rows[i].label, label, shared) != 0)
+            return label;
+    return group->row_count > 1 ? label + shared : label;
+}
+
+static void add_target(struct plg_figure *figure, const struct plg_group *group, bool labelled)
+{
+    const struct plg_pen pen = {.colour = PLG_GREY, .dash = PLG_DASHED};
+    if (group->params.target.word == PLG_NO_WORD)
+        plg_layer_point(plg_figure_add(figure, PLG_LEVELS, pen, labelled ? "target" : NULL), 0,
+                        group->params.target.number);
+}
+
+void plg_seeds_axes(const struct plg_scene *scene, struct plg_figure *figure,
+                    const struct plg_group *group, enum plg_curve curve)
+{
+    figure->x.label = group->params.unit.label;
+    figure->x.min = figure->x.log ? plg_group_x(group, 1) : 0;
+    figure->x.max = group->params.budget.count;
+    figure->y.log |= !scene->linear && group->params.curves[curve].log;
+    if (curve == PLG_CURVE_SCORE)
+        add_target(figure, group, scene->columns >= 2 * NARROW || scene->medium == PLG_IN_PICTURE);
+}
+
+void plg_seeds_note(const struct plg_scene *scene, struct plg_figure *figure,
+                    enum plg_band_kind kind, size_t fewest, size_t most)
+{
+    const bool median = kind == PLG_BAND_MEDIAN, narrow = scene->columns < NARROW;
+    if (most < 2) {
+        plg_text_add(&figure->note, "%s", most ? "1 seed" : "");
+        return;
+    }
+    plg_text_add(&figure->note, "%s of ", median ? "median" : "mean");
+    if (fewest < most)
+        plg_text_add(&figure->note, "%zu to ", fewest);
+    plg_text_add(&figure->note, "%zu%s, %s", most, narrow ? "" : " seeds",
+                 median   ? "quartiles"
+                 : narrow ? "95% t"
+                          : "95% t-interval");
+}
+
+/* With more points than updates, drawing them all would make stairs. */
+static size_t stride_of(const struct plg_group *group, size_t row)
+{
+    uint32_t updates = 0;
+    for (size_t i = 0; i < group->params.seeds; i++) {
+        const struct plg_trial *trial = &group->rows[row].trials[i];
+        if (trial->over && !trial->diverged && trial->updates > updates)
+            updates = trial->updates;
+    }
+    return updates ? (group->params.points + updates - 1) / updates : 1;
+}
+
+static bool is_drawn(const struct plg_group *group, size_t point, size_t stride)
+{
+    return point % stride == 0 || point == group->params.points;
+}
+
+void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group, size_t row,
+                     const struct plg_spread *band)
+{
+    const size_t stride = stride_of(group, row);
+    for (size_t point = 0; layer && point <= group->params.points; point++) {
+        const double x = plg_group_x(group, point);
+        if (!is_drawn(group, point, stride) || isnan(band[point].middle))
+            continue;
+        if (layer->kind == PLG_BAND)
+            plg_layer_span(layer, x, band[point].low, x, band[point].high);
+        else
+            plg_layer_point(layer, x, band[point].middle);
+    }
+}
+
+void plg_seeds_trace_first(struct plg_layer *line, const struct plg_group *group, size_t row,
+                           enum plg_curve curve)
+{
+    const struct plg_trial *trial = group->rows[row].trials;
+    const double *values = plg_trial_curve(group, trial, curve);
+    const size_t stride = stride_of(group, row), filled = trial->filled;
+    for (size_t point = 0; point < filled; point++)
+        if (is_drawn(group, point, stride) && !isnan(values[point]))
+            plg_layer_point(line, plg_group_x(group, point), values[point]);
+}
+
+static void add_response(struct plg_figure *figure, const struct plg_response *responses,
+                         size_t count, enum plg_rank what, struct plg_pen pen)
+{
+    const char *label = plg_setting_find(plg_group_options, "rank")->words[what];
+    struct plg_layer *bars = plg_figure_add(figure, PLG_BAND, pen, NULL);
+    struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, NULL);
+    struct plg_layer *points = plg_figure_add(figure, PLG_POINTS, pen, label);
+    if (bars)
+        bars->passive = true;
+    for (const struct plg_response *response = responses; response < responses + count;
+         response++) {
+        const struct plg_spread merit = plg_merit(&response->summary, what);
+        if (isfinite(merit.high))
+            plg_layer_span(bars, response->value, merit.low, response->value, merit.high);
+        plg_layer_point(line, response->value, merit.middle);
+        plg_layer_point(points, response->value, merit.middle);
+    }
+}
+
+void plg_seeds_response(const struct plg_scene *scene, struct plg_figure *figure,
+                        const struct plg_group *group, const struct plg_response *responses,
+                        size_t count)
+{
+    const struct plg_scale_name *score = &group->params.curves[PLG_CURVE_SCORE];
+    const bool costs = group->params.rank == PLG_RANK_TO_TARGET;
+    plg_text_add(&figure->title, "%s", costs ? group->rows->cost : score->label);
+    figure->y.log |= !scene->linear && !costs && score->log;
+    if (costs) {
+        add_response(figure, responses, count, PLG_RANK_TO_TARGET, plg_series_pen(0));
+    } else {
+        add_response(figure, responses, count, PLG_RANK_FINAL, plg_series_pen(2));
+        add_response(figure, responses, count, PLG_RANK_AUC, plg_series_pen(0));
+    }
+    struct plg_layer *marks = plg_figure_add(figure, PLG_MARKS, plg_series_pen(1), "diverged");
+    size_t fewest = SIZE_MAX, most = 0;
+    for (const struct plg_response *response = responses; response < responses + count;
+         response++) {
+        const struct plg_row_summary *summary = &response->summary;
+        const struct plg_digits diverged = plg_number_format((double)summary->diverged);
+        if (summary->diverged)
+            plg_layer_add(marks, (struct plg_datum){.x = response->value, .text = diverged.text});
+        fewest = summary->seeds < fewest ? summary->seeds : fewest;
+        most = summary->seeds > most ? summary->seeds : most;
+    }
+    plg_seeds_note(scene, figure, costs ? PLG_BAND_MEDIAN : PLG_BAND_MEAN, fewest, most);
+}

@@ -1,0 +1,47 @@
+/* What the panes of groups and of the knob share. */
+#ifndef PLG_VIEW_SEEDS_H
+#define PLG_VIEW_SEEDS_H
+
+#include "lab/knob.h"
+#include "lab/summary.h"
+#include "view/pane.h"
+
+/* The group that the panes show: the one last featured, or else the latest. NULL if there is none.
+ */
+struct plg_group *plg_view_group(const struct plg_view *view);
+/* Puts up the panes that suit it. */
+void plg_view_feature_group(struct plg_view *view, const struct plg_group *group);
+/* Puts up the knob's panes, or with NULL takes them down. */
+void plg_view_feature_knob(struct plg_view *view, const struct plg_knob *knob);
+
+/* The group on show and its ranking, or else NULL, and a message in the figure. */
+const struct plg_group *plg_scene_group(const struct plg_scene *scene, struct plg_figure *figure,
+                                        const struct plg_row_summary **ranking);
+/* A row's pen on the page. Those of a long group go by rank, so that the best can be told apart. */
+struct plg_pen plg_row_pen(const struct plg_group *group, size_t row, size_t rank);
+/* Its label, less what all the labels begin with. */
+const char *plg_row_name(const struct plg_group *group, size_t row);
+
+/* Sets the axes for a curve over the budget, and draws the target. */
+void plg_seeds_axes(const struct plg_scene *scene, struct plg_figure *figure,
+                    const struct plg_group *group, enum plg_curve curve);
+/* Adds "mean of 10 seeds, 95% t-interval" to the note, or less in a narrow pane. */
+void plg_seeds_note(const struct plg_scene *scene, struct plg_figure *figure,
+                    enum plg_band_kind kind, size_t fewest, size_t most);
+/* Adds a row's band, from plg_group_band(), to a layer: a line takes its middle. */
+void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group, size_t row,
+                     const struct plg_spread *band);
+/* Adds as much of the row's first seed as has been trained. */
+void plg_seeds_trace_first(struct plg_layer *line, const struct plg_group *group, size_t row,
+                           enum plg_curve curve);
+
+struct plg_response {
+    double value;
+    struct plg_row_summary summary;
+};
+/* Score against the value of a setting, in rising order of value. */
+void plg_seeds_response(const struct plg_scene *scene, struct plg_figure *figure,
+                        const struct plg_group *group, const struct plg_response *responses,
+                        size_t count);
+
+#endif
