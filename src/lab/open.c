@@ -47,11 +47,11 @@ static enum plg_status check_file(struct reader *reader, struct plg_error *error
 static void locate(const struct reader *reader, const char *location, struct plg_text *path)
 {
     const char *name = strrchr(location, '/'), *slash = strrchr(reader->path, '/');
-    plg_text_add(path, "%.*s%s", (int)(slash - reader->path), reader->path, name ? name : "/");
-    if (access(location, F_OK) == 0 || access(plg_text_string(path), F_OK) != 0) {
-        plg_text_free(path);
-        plg_text_add(path, "%s", location);
-    }
+    struct plg_text beside = {0};
+    plg_text_add(&beside, "%.*s%s", (int)(slash - reader->path), reader->path, name ? name : "/");
+    const bool moved = access(location, F_OK) != 0 && access(plg_text_string(&beside), F_OK) == 0;
+    plg_text_add(path, "%s", moved ? plg_text_string(&beside) : location);
+    plg_text_free(&beside);
 }
 
 static enum plg_status check_inputs(struct reader *reader, uint32_t id, const struct plg_task *task,
@@ -66,6 +66,31 @@ static enum plg_status check_inputs(struct reader *reader, uint32_t id, const st
             return PLG_FAIL(error, PLG_INVALID, "%s has changed since it was saved", file->path);
     }
     return PLG_OK;
+}
+
+/* Names the code of every task, since `trust` covers them all. */
+static enum plg_status ask_for_trust(struct reader *reader, struct plg_error *error)
+{
+    struct plg_text names = {0};
+    size_t count = 0;
+    sqlite3_stmt *row =
+        plg_store_query(&reader->store, "SELECT DISTINCT type, path, location FROM tasks", "");
+    while (plg_store_next(&reader->store, row)) {
+        const struct plg_task_type *type = plg_task_type_named(plg_store_text(row, 0));
+        if (!type || !type->runs_code)
+            continue;
+        plg_text_add(&names, "%s%s ", count++ ? ", " : "", type->name);
+        if (*plg_store_text(row, 2))
+            locate(reader, plg_store_text(row, 2), &names);
+        else
+            plg_text_add(&names, "%s", plg_store_text(row, 1));
+    }
+    plg_error_set(
+        error, PLG_INVALID,
+        "it would run code (%.300s%s); if you trust that, type `open` with the word `trust`",
+        plg_text_string(&names), names.length > 300 ? ", and more" : "");
+    plg_text_free(&names);
+    return PLG_INVALID;
 }
 
 static enum plg_status get_task(struct reader *reader, sqlite3_stmt *row, struct plg_task **task,
@@ -97,9 +122,7 @@ static enum plg_status get_task(struct reader *reader, sqlite3_stmt *row, struct
         status = plg_files_put(&known, plg_store_text(files, 0), text, strlen(text), error);
     }
     if (status == PLG_OK && request.type->runs_code && !reader->trusted)
-        status = PLG_FAIL(error, PLG_INVALID,
-                          "it would run code (%s %.200s); if you trust that, add `trust` to `open`",
-                          request.type->name, request.path ? request.path : "");
+        status = ask_for_trust(reader, error);
     if (status == PLG_OK)
         status = plg_task_open(&request, store->work, task, error);
     plg_text_free(&located);
