@@ -86,12 +86,24 @@ static const struct plg_env env = {
     .draw = plg_draw_acrobot,
 };
 
+/* clang-format off */
+static const char *const tuned[] = {
+    "all", "damping=0.03 ess_min=0.7 beta1=0.5",
+    "pg", "eta=0.015 N=10",
+    PLG_TUNED_RECURSIVE_PG("eta=0.02 N=32 B=16 m=2"),
+    "npg", "eta=0.012 N=16",
+    "srvr-npg", "eta=0.008 N=32 B=16",
+    "trpo", "eta=0.01 N=16",
+    NULL};
+/* clang-format on */
+
 const struct plg_task_type PLG_ISA_NAME(plg_acrobot_v1) = {
     .name = "Acrobot-v1",
     .summary = "Swing a two-link arm above a line, driving only the elbow",
     .help = "The actions are torques of -1, 0 and 1 at the elbow. Each step costs 1 until the tip "
             "is one link's length above the pivot.",
-    .defaults = "H=500 hidden=32 target=-100 budget=3000traj",
+    .defaults = "H=500 hidden=32 gamma=0.997 target=-100 budget=3000traj",
+    .tuned = tuned,
     .constant = &env,
     .open = plg_control_open,
 };

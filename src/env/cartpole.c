@@ -63,6 +63,30 @@ static const struct plg_env env = {
     .draw = plg_draw_cartpole,
 };
 
+/* clang-format off */
+static const char *const tuned[] = {
+    "all", "damping=0.03",
+    "pg", "eta=0.015 N=10",
+    PLG_TUNED_RECURSIVE_PG("eta=0.01 N=16 B=8"),
+    "npg", "eta=0.02 N=10",
+    "srvr-npg", "eta=0.015 N=16 B=8",
+    "trpo", "eta=0.01 N=12",
+    "pg:reported", "eta=0.05",
+    "srvr-pg:reported", "eta=0.02",
+    "npg:reported", "eta=0.1 N=200",
+    "trpo:reported", "eta=0.1 N=200",
+    "srvr-npg:reported", "eta=0.005",
+    "pg:analysed", "eta=1e-4",
+    "srvr-pg:analysed", "eta=3e-5",
+    "npg:analysed", "eta=1e-4",
+    "srvr-npg:analysed", "eta=3e-4",
+    "pg:plain", "eta=2e-4",
+    "srvr-pg:plain", "eta=1e-4",
+    "npg:plain", "eta=1e-4",
+    "srvr-npg:plain", "eta=1e-4",
+    NULL};
+/* clang-format on */
+
 const struct plg_task_type PLG_ISA_NAME(plg_cartpole) = {
     .name = "cartpole",
     .summary = "Balance a pole with a continuous force (the paper's task)",
@@ -70,6 +94,7 @@ const struct plg_task_type PLG_ISA_NAME(plg_cartpole) = {
             "the cart. Each step pays about 10 until the pole leans past 0.2 rad or the cart "
             "passes 2.4, so the best return over H = 100 steps is just under 1000.",
     .defaults = "H=100 hidden=32 target=900 budget=5000traj",
+    .tuned = tuned,
     .constant = &env,
     .open = plg_control_open,
 };

@@ -53,11 +53,23 @@ static const struct plg_env env = {
     "Action 0 pushes the cart left and 1 pushes it right. Each step pays 1, until the pole leans " \
     "past 12 degrees or the cart passes 2.4."
 
+/* clang-format off */
+static const char *const tuned[] = {
+    "all", "damping=0.03",
+    "pg", "eta=0.015 N=10",
+    PLG_TUNED_RECURSIVE_PG("eta=0.01 N=16 B=8"),
+    "npg", "eta=0.007 N=10",
+    "srvr-npg", "eta=0.003 N=16 B=8",
+    "trpo", "eta=0.005 N=16",
+    NULL};
+/* clang-format on */
+
 const struct plg_task_type PLG_ISA_NAME(plg_cartpole_v0) = {
     .name = "CartPole-v0",
     .summary = "Balance a pole for 200 steps, pushing left or right",
     .help = HELP,
     .defaults = "H=200 hidden=32 target=195 budget=2000traj",
+    .tuned = tuned,
     .constant = &env,
     .open = plg_control_open,
 };
@@ -67,6 +79,7 @@ const struct plg_task_type PLG_ISA_NAME(plg_cartpole_v1) = {
     .summary = "Balance a pole for 500 steps, pushing left or right",
     .help = HELP,
     .defaults = "H=500 hidden=32 target=475 budget=2000traj",
+    .tuned = tuned,
     .constant = &env,
     .open = plg_control_open,
 };

@@ -10,6 +10,10 @@ extern const struct plg_task_type PLG_ISA_NAME(plg_cartpole), PLG_ISA_NAME(plg_m
     PLG_ISA_NAME(plg_mountaincar_continuous_v0), PLG_ISA_NAME(plg_pendulum_v1),
     PLG_ISA_NAME(plg_acrobot_v1);
 
+/* Pairs for a task's `tuned` list: the four variance-reduced forms of PG share their settings. */
+#define PLG_TUNED_RECURSIVE_PG(settings) \
+    "srvr-pg", settings, "svrpg", settings, "storm-pg", settings, "page-pg", settings
+
 /* Opens a task whose type's `constant` is its struct plg_env. */
 enum plg_status plg_control_open(struct plg_task *task, const void *options,
                                  const struct plg_work *work, struct plg_error *error);

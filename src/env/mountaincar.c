@@ -53,23 +53,57 @@ static enum plg_status step(const struct plg_env *env, const struct plg_lanes *l
                              .draw = plg_draw_mountaincar,                              \
                              .data = &(const struct version){(action_count) > 0, (paper)}})
 
+/* clang-format off */
+static const char *const tuned[] = {
+    "all", "hidden_gain=2 learn_sigma=off damping=0.02",
+    "pg", "eta=0.012 N=16",
+    PLG_TUNED_RECURSIVE_PG("eta=0.008 N=24 B=12"),
+    "npg", "eta=0.055 N=10",
+    "srvr-npg", "eta=0.045 N=16 B=8",
+    "trpo", "eta=0.05 N=16",
+    "pg:reported", "eta=0.02",
+    "srvr-pg:reported", "eta=0.01",
+    "npg:reported", "eta=0.2 N=120",
+    "trpo:reported", "eta=0.2 N=120",
+    "srvr-npg:reported", "eta=0.002",
+    "pg:analysed", "eta=1e-5",
+    "srvr-pg:analysed", "eta=1e-5",
+    "npg:analysed", "eta=1e-5",
+    "srvr-npg:analysed", "eta=1e-5",
+    NULL};
+/* clang-format on */
+
 const struct plg_task_type PLG_ISA_NAME(plg_mountaincar) = {
     .name = "mountaincar",
     .summary = "Swing an underpowered car up a hill (the paper's task)",
     .help = "The mountain car of Liu et al. The action is clipped to [-1, 1] and each step costs "
             "0.1 times its square; the top of the hill pays 100. Standing still scores 0, which is "
             "a local optimum.",
-    .defaults = "H=1000 hidden=64 gamma=0.999 target=90 budget=3000traj",
+    .defaults = "H=1000 hidden=64 gamma=0.998 target=90 budget=3000traj",
+    .tuned = tuned,
     .constant = CAR(0, true),
     .open = plg_control_open,
 };
+
+/* clang-format off */
+static const char *const tuned_for_gym[] = {
+    "all", "hidden_gain=2 beta2=0.99 ess_min=0.7",
+    "pg", "eta=0.02 N=16",
+    PLG_TUNED_RECURSIVE_PG("eta=0.02 N=16 B=16"),
+    "npg", "eta=0.03 N=32",
+    "srvr-npg", "eta=0.03 N=32 B=16",
+    "trpo", "eta=0.03 N=32",
+    "ppo", "N=16 normalize=off gae_lambda=1",
+    NULL};
+/* clang-format on */
 
 const struct plg_task_type PLG_ISA_NAME(plg_mountaincar_continuous_v0) = {
     .name = "MountainCarContinuous-v0",
     .summary = "The mountain car, paying for the unclipped action",
     .help = "Like mountaincar, but each step costs 0.1 times the square of the action before it "
             "is clipped, so that exploring costs twice as much.",
-    .defaults = "H=999 hidden=64 gamma=0.999 target=90 budget=3000traj",
+    .defaults = "H=999 hidden=64 gamma=0.9995 target=90 budget=5000traj",
+    .tuned = tuned_for_gym,
     .constant = CAR(0, false),
     .open = plg_control_open,
 };

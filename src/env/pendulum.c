@@ -45,14 +45,25 @@ static const struct plg_env env = {
     .draw = plg_draw_pendulum,
 };
 
+/* clang-format off */
+static const char *const tuned[] = {
+    "all", "sigma=3 hidden_gain=4 gamma_t=off damping=0.004 ess_min=0.7 schedule=inverse schedule_scale=100",
+    "pg", "eta=0.05 N=16",
+    PLG_TUNED_RECURSIVE_PG("eta=0.045 N=16 B=16"),
+    "npg", "eta=0.02 N=12 schedule_scale=30",
+    "srvr-npg", "eta=0.008 N=24 B=16 schedule_scale=30",
+    "trpo", "eta=0.01 N=16 schedule_scale=30",
+    NULL};
+/* clang-format on */
+
 const struct plg_task_type PLG_ISA_NAME(plg_pendulum_v1) = {
     .name = "Pendulum-v1",
     .summary = "Swing a pendulum up and hold it there",
     .help = "The action is a torque, clipped to [-2, 2], too weak to lift the pendulum in one go. "
             "Each step costs the squared angle from upright, and a little for speed and torque. "
             "Episodes never end before H.",
-    .defaults = "H=200 hidden=32 gamma=0.98 target=-200 budget=5000traj",
-    .tuned = PLG_WORDS("all", "sigma=3 hidden_gain=4 gamma_t=off"),
+    .defaults = "H=200 hidden=32 gamma=0.98 target=-200 budget=10000traj",
+    .tuned = tuned,
     .constant = &env,
     .open = plg_control_open,
 };

@@ -89,7 +89,7 @@ static const struct plg_algorithm trpo = {
         " call NPG. Source: Schulman, Levine, Moritz, Jordan "
         "and Abbeel (2015), as implemented in rllab.",
     .family = &plg_pg_family,
-    .defaults = "optimizer=kl eta=0.01 solver=cg line_search=on kept_steps=1024",
+    .defaults = "optimizer=kl eta=0.01 solver=cg line_search=on kept_steps=384",
     .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_natural,
                                                        &plg_stage_ascend},
                                             .traits = PLG_HAS_SUBPROBLEM,
