@@ -128,7 +128,7 @@ static enum plg_status check_policy(const struct plg_pg *pg, struct plg_error *e
     if (!params->env->mdp &&
         (algorithm == &plg_q_npg || algorithm == &plg_pmd || algorithm == &plg_projected_pg))
         return PLG_FAIL(error, PLG_INVALID,
-                        "%s needs a finite task, such as garnet, grid or an .mdp file",
+                        "%s needs a finite task with a model, such as garnet, grid or an .mdp file",
                         algorithm->name);
     if (algorithm == &plg_q_npg && direct)
         return PLG_FAIL(error, PLG_INVALID, "q-npg needs logits; use policy=log-linear or tabular");

@@ -55,7 +55,8 @@ static void set_roughly(struct plg_config *config, const char *key, double value
 
 struct choice {
     const struct plg_task *task;
-    const struct plg_mdp *mdp; /* NULL on an LQR */
+    size_t states;             /* 0 on an LQR */
+    const struct plg_mdp *mdp; /* NULL also on a finite task of the user's own */
     const struct plg_algorithm *algorithm;
     bool natural, recursive;
     bool own_policy, direct, table; /* the task's own; or with parameters for each state */
@@ -63,17 +64,18 @@ struct choice {
 };
 
 /* A plain step that moves a logit by about 1, or a probability by about 0.1, where an advantage is
- * as large as the spread of the rewards. */
+ * as large as the spread of the rewards. Without a model, that is taken as 1, and episodes to end.
+ */
 static double plain_step(const struct choice *c)
 {
     const struct plg_mdp *mdp = c->mdp;
-    double low = 0, high = 0, acting = 0;
-    bool ends = false;
-    for (size_t pair = 0; pair < mdp->pairs; pair++) {
+    double low = 0, high = 0, acting = mdp ? 0 : (double)c->states;
+    bool ends = !mdp;
+    for (size_t pair = 0; mdp && pair < mdp->pairs; pair++) {
         low = fmin(low, mdp->mean_reward[pair]);
         high = fmax(high, mdp->mean_reward[pair]);
     }
-    for (size_t s = 0; s < mdp->states; s++) {
+    for (size_t s = 0; mdp && s < mdp->states; s++) {
         acting += mdp->reachable[s] && !mdp->terminal[s];
         ends |= mdp->reachable[s] && mdp->terminal[s];
     }
@@ -107,7 +109,7 @@ static void make_textbook(const struct choice *c, struct plg_config *config)
     plg_config_layer(config, trust_region ? "optimizer=kl eta=0.01" : "optimizer=plain");
     if (trust_region)
         return;
-    set_roughly(config, "eta", c->mdp ? plain_step(c) : gain_step(c));
+    set_roughly(config, "eta", c->states ? plain_step(c) : gain_step(c));
     if (c->own_policy && c->algorithm != &plg_pmd)
         plg_config_layer(config, plg_task_tuned(c->task, c->natural ? "npg:exact" : "pg:exact"));
 }
@@ -126,11 +128,11 @@ static void tune_sampled(const struct choice *c, struct plg_config *config)
         set_roughly(config, "max_scale", plain_step(c));
         return;
     }
-    if (c->mdp && c->natural) {
+    if (c->states && c->natural) {
         plg_config_layer(config, c->algorithm == &plg_q_npg ? "eta=0.01 damping=0.003"
                                                             : "eta=0.002 damping=0.003");
         set_roughly(config, "max_scale", (c->recursive ? 2 : 4) * plain_step(c));
-    } else if (c->mdp && !c->direct) {
+    } else if (c->states && !c->direct) {
         plg_config_layer(config, c->recursive ? "eta=0.05" : "eta=0.08");
     }
     if (c->own_policy)
@@ -143,9 +145,10 @@ void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm 
     const struct plg_env *env = task->model;
     const struct plg_pg_method *method = algorithm->method;
     const bool for_finite_tasks = algorithm == &plg_pmd || algorithm == &plg_projected_pg;
-    if (!env->mdp && (!env->lqr || for_finite_tasks))
+    if (!env->states && (!env->lqr || for_finite_tasks))
         return;
     struct choice c = {.task = task,
+                       .states = env->states,
                        .mdp = env->mdp,
                        .algorithm = algorithm,
                        .natural = method->traits & PLG_HAS_SUBPROBLEM,
@@ -164,6 +167,6 @@ void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm 
     if (plg_config_is(typed, "optimizer", "plain") &&
         !plg_config_is(config, "optimizer", "plain")) {
         plg_config_layer(config, "optimizer=plain schedule=constant");
-        set_roughly(config, "eta", c.mdp ? plain_step(&c) / 10 : gain_step(&c));
+        set_roughly(config, "eta", c.states ? plain_step(&c) / 10 : gain_step(&c));
     }
 }
