@@ -30,3 +30,4 @@ libpolgrad_a_SOURCES += \
 	src/lab/save.c \
 	src/lab/store.c \
 	src/lab/workspace.c
+libpolgrad_a_SOURCES += src/lab/epoch.c

@@ -40,3 +40,4 @@ libfront_a_SOURCES += \
 	src/shell/export_picture.c \
 	src/shell/export_run.c \
 	src/shell/keep.c
+libfront_a_SOURCES += src/shell/epoch.c src/shell/rounds.c src/shell/subproblem.c src/shell/variance.c

@@ -65,6 +65,10 @@ void plg_subproblem_pose(struct plg_subproblem *problem)
 
 void plg_subproblem_apply(struct plg_subproblem *problem, const double *v, double *out)
 {
+    if (problem->times) {
+        problem->times(problem->context, v, out);
+        return;
+    }
     /* Scaled to length 1, so that a tiny or huge v survives as floats. */
     const double length = plg_norm(problem->dim, v), inverse = length > 1e-300 ? 1 / length : 0;
     float *unit = problem->floats[0];

@@ -36,6 +36,8 @@ struct plg_subproblem {
     const double *b; /* NULL is 0 */
     double damping;
     void (*fill)(void *context, const struct plg_rows *rows); /* `first` is a multiple of 16 */
+    /* Where F has no rows, this gives F v instead. That is enough for conjugate gradients. */
+    void (*times)(void *context, const double *v, double *out);
     void *context;
 
     struct plg_rows rows;

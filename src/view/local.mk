@@ -9,3 +9,4 @@ libfront_a_SOURCES += \
 libfront_a_SOURCES += src/view/contours.c src/view/policy.c src/view/rate.c
 libfront_a_SOURCES += src/view/watch.c
 libfront_a_SOURCES += src/view/bands.c src/view/knob.c src/view/ranking.c src/view/seeds.c src/view/seeds.h
+libfront_a_SOURCES += src/view/finding.c src/view/recursion.c src/view/subproblem.c src/view/variance.c

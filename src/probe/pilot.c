@@ -1,0 +1,91 @@
+#include "probe/pilot.h"
+
+#include "base/vector.h"
+#include "probe/survey.h"
+
+enum { TRAJECTORIES = 256, VISITS = 8192, CRITIC_STEPS = 512 };
+
+enum plg_status plg_pilot_draw(struct plg_pilot *pilot, const struct plg_pg *pg, struct plg_key key,
+                               const struct plg_work *work, struct plg_arena *arena,
+                               struct plg_error *error)
+{
+    static const struct plg_baseline none = {.type = &plg_baseline_constant};
+    const struct plg_pg_params *params = &pg->params;
+    /* A table needs visits to each of its states. */
+    const size_t factor = plg_min(1 + params->env->states / 64, 32);
+    *pilot = (struct plg_pilot){.trajectories = factor * TRAJECTORIES,
+                                .key = key,
+                                .visits = plg_visits_alloc(params->env, factor * VISITS, arena)};
+    struct plg_estimator estimator = pg->estimator;
+    estimator.gamma_t = true;
+    estimator.baseline = &none;
+    const struct plg_batch_request request = {.policy = &pg->now,
+                                              .estimator = &estimator,
+                                              .key = key,
+                                              .trajectories = pilot->trajectories,
+                                              .visits = &pilot->visits};
+    PLG_TRY(plg_arena_check(arena, "the pilot sample", error));
+    struct plg_tally tally;
+    PLG_TRY(plg_sample_once(&request, params->H, work, &tally, error));
+    pilot->mean_length = tally.steps / tally.trajectories;
+    return isfinite(tally.returns)
+               ? PLG_OK
+               : PLG_FAIL(error, PLG_INVALID,
+                          "the returns are not finite at this θ, so there is no variance to "
+                          "measure; go back, or use at=UPDATE");
+}
+
+/* The `mean` baseline of a very large batch: the mean return to go at each time. */
+
+static void start_by_time(struct plg_baseline *baseline, struct plg_state *state,
+                          struct plg_arena *arena)
+{
+    baseline->data = plg_state_doubles(state, arena, "baseline_by_time", 2 * baseline->horizon);
+}
+
+static void learn_by_time(struct plg_baseline *baseline, const struct plg_visits *visits,
+                          size_t trajectories, struct plg_key key)
+{
+    (void)trajectories, (void)key;
+    double *mean = baseline->data, *count = mean + baseline->horizon;
+    for (size_t i = 0; i < visits->samples.count; i++) {
+        const size_t t = (size_t)visits->time[i];
+        mean[t] += (visits->to_go[i] - mean[t]) / ++count[t];
+    }
+    for (size_t t = 1; t < baseline->horizon; t++)
+        if (count[t] == 0)
+            mean[t] = mean[t - 1];
+}
+
+static void predict_by_time(const struct plg_baseline *baseline, const struct plg_block *block,
+                            struct plg_weights *weights)
+{
+    const double *mean = baseline->data;
+    for (size_t i = 0; i < block->samples.count; i++)
+        weights->value[i] = (float)mean[(uint32_t)block->time[i]];
+}
+
+static const struct plg_baseline_type by_time = {
+    .start = start_by_time, .predict = predict_by_time, .learn = learn_by_time};
+
+const struct plg_baseline *plg_pilot_baseline(struct plg_pilot *pilot, const struct plg_pg *pg,
+                                              struct plg_mixed choice, struct plg_arena *arena)
+{
+    if (choice.word != PLG_NO_WORD && pilot->fitted[choice.word])
+        return pilot->fitted[choice.word];
+    struct plg_baseline *baseline = PLG_NEW(arena, struct plg_baseline, 1);
+    struct plg_state *unused = PLG_NEW(arena, struct plg_state, 1);
+    if (arena->failed)
+        return NULL;
+    *baseline = plg_pg_baseline(pg, choice);
+    baseline->critic.steps = CRITIC_STEPS;
+    if (choice.word == PLG_BASELINE_MEAN)
+        baseline->type = &by_time;
+    plg_baseline_start(baseline, unused, arena);
+    if (arena->failed)
+        return NULL;
+    plg_baseline_learn(baseline, &pilot->visits, pilot->trajectories, pilot->key);
+    if (choice.word != PLG_NO_WORD)
+        pilot->fitted[choice.word] = baseline;
+    return baseline;
+}

@@ -1,0 +1,99 @@
+/* What a survey's sums say, and how to set a series up. */
+#include "base/vector.h"
+#include "probe/survey.h"
+
+void plg_series_mean(const struct plg_survey *survey, const struct plg_series *series, double *mean)
+{
+    for (size_t j = 0; j < survey->policy->policy->dim; j++)
+        mean[j] = series->sum[j] / (double)survey->drawn;
+}
+
+void plg_survey_recentre(struct plg_survey *survey)
+{
+    const size_t dim = survey->policy->policy->dim;
+    for (size_t k = 0; k < survey->series_count; k++) {
+        struct plg_series *series = &survey->series[k];
+        plg_series_mean(survey, series, series->centre);
+        series->centre_square = plg_dot(dim, series->centre, series->centre);
+        plg_zero(dim, series->sum);
+        series->sums = (struct plg_series_sums){0};
+    }
+    survey->key.part++;
+    survey->drawn = 0;
+    survey->steps = 0;
+    survey->importance = (struct plg_importance){0};
+}
+
+double plg_series_variance(const struct plg_survey *survey, const struct plg_series *series)
+{
+    const double n = (double)survey->drawn;
+    double offset = 0;
+    for (size_t j = 0; j < survey->policy->policy->dim; j++) {
+        const double difference = series->sum[j] / n - series->centre[j];
+        offset += difference * difference;
+    }
+    const double variance = (series->sums.distance[0] - n * offset) / (n - 1);
+    return variance < 0 ? 0 : variance;
+}
+
+/* The variance is nearly the mean of d, and d has a long right tail: a sample that misses the tail
+ * has both a low mean and a low spread. So the error is widened by the first Edgeworth term of the
+ * studentised mean (Hall, 1992), until ±1.96 errors reach as far up as a 95% interval should. */
+double plg_series_variance_error(const struct plg_survey *survey, const struct plg_series *series)
+{
+    const double n = (double)survey->drawn, *sums = series->sums.distance, z = 1.96;
+    const double mean = sums[0] / n, second = sums[1] / n - mean * mean;
+    if (second <= 0)
+        return 0;
+    const double third = sums[2] / n - 3 * mean * second - mean * mean * mean;
+    const double skewness = fmin(fabs(third) / pow(second, 1.5), sqrt(n));
+    return sqrt(second / (n - 1)) * (1 + skewness * (2 * z * z + 1) / (6 * z * sqrt(n)));
+}
+
+enum plg_status plg_sample_once(const struct plg_batch_request *request, size_t horizon,
+                                const struct plg_work *work, struct plg_tally *tally,
+                                struct plg_error *error)
+{
+    const struct plg_policy *policy = request->policy->policy;
+    const struct plg_sampler_spec spec = {
+        .policy = policy,
+        .baseline = request->estimator->baseline,
+        .horizon = horizon,
+        .trajectories = request->trajectories,
+        .visits = request->visits ? request->visits->capacity : 0,
+        .workers = policy->dim < 100000 ? plg_pool_threads(work->pool) : 1};
+    struct plg_arena arena = {0};
+    struct plg_sampler sampler = plg_sampler_alloc(&spec, &arena);
+    enum plg_status status = plg_arena_check(&arena, "measuring the variance", error);
+    if (status == PLG_OK)
+        status = plg_sample_batch(&sampler, request, work, tally, error);
+    plg_arena_free(&arena);
+    return status;
+}
+
+enum plg_status plg_series_normalise(struct plg_series *series, const struct plg_frozen *policy,
+                                     size_t horizon, struct plg_key key,
+                                     const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_batch_request request = {.policy = policy,
+                                              .estimator = &series->estimator,
+                                              .normalize = true,
+                                              .key = key,
+                                              .trajectories = 128};
+    struct plg_tally tally;
+    PLG_TRY(plg_sample_once(&request, horizon, work, &tally, error));
+    series->shift = tally.advantages / tally.steps;
+    const double deviation =
+        sqrt(tally.squared_advantages / tally.steps - series->shift * series->shift);
+    series->scale = deviation > 1e-6 * fabs(series->shift) ? deviation : 0;
+    return PLG_OK;
+}
+
+size_t plg_affordable_samples(const struct plg_policy *policy, double length, size_t estimators,
+                              size_t most)
+{
+    /* In multiply-adds. A rollout and a reference cost about as much as three estimators. */
+    const double budget = 5e9, step = (double)policy->row_width + 100, fewest = 128;
+    const double each = (length + PLG_MAX_LANES) * step * (double)(estimators + 3);
+    return plg_min(most, plg_round_up((size_t)fmax(budget / each, fewest), 32));
+}

@@ -1,0 +1,361 @@
+#include "probe/variance.h"
+
+#include "base/vector.h"
+#include "exact/moments.h"
+#include "pg/model.h"
+#include "probe/pilot.h"
+
+/* The parts of the key. A survey goes on to the next part when it is recentred. */
+enum { PART_PILOT, PART_NORMALISE, PART_REFERENCE, PART_SURVEY };
+enum { CENTRING_SAMPLES = 64, FEWEST_DOTS = 32 };
+
+struct plg_variance {
+    struct plg_pg *pg;
+    struct plg_variance_request request;
+    struct plg_variance_report report;
+    struct plg_pilot pilot;
+    struct plg_survey survey, reference;
+    struct plg_series series[PLG_MAX_RECIPES], reference_series;
+    size_t longest_round;
+    double *gradient, *mean, *plane[2];
+};
+
+static struct plg_key key_of(const struct plg_pg *pg, uint32_t part)
+{
+    struct plg_key key = plg_pg_key(pg, PLG_FOR_VARIANCE);
+    key.part = part;
+    return key;
+}
+
+static enum plg_status set_up(struct plg_variance *v, const struct plg_recipe *recipe,
+                              struct plg_series *series, const struct plg_work *work,
+                              struct plg_arena *arena, struct plg_error *error)
+{
+    struct plg_pg *pg = v->pg;
+    if (recipe->baseline.word == PLG_BASELINE_EXACT) {
+        PLG_TRY(plg_require_model(&pg->solver, "the exact baseline", error));
+        PLG_TRY(plg_exact_value(pg->exact, pg->solver.theta, work, error));
+    }
+    series->estimator = pg->estimator;
+    series->estimator.credit = recipe->credit;
+    series->estimator.lambda = recipe->lambda;
+    series->estimator.gamma_t = recipe->gamma_t;
+    series->estimator.baseline = plg_pilot_baseline(&v->pilot, pg, recipe->baseline, arena);
+    PLG_TRY(plg_arena_check(arena, "the baselines", error));
+    return recipe->normalize ? plg_series_normalise(series, &pg->now, pg->params.H,
+                                                    key_of(pg, PART_NORMALISE), work, error)
+                             : PLG_OK;
+}
+
+/* The barrier's gradient is exact and the same for every estimator, so it is left out. Says
+ * whether J is finite. */
+static enum plg_status find_exact_gradient(struct plg_variance *v, bool *finite,
+                                           const struct plg_work *work, struct plg_error *error)
+{
+    struct plg_pg *pg = v->pg;
+    const size_t dim = pg->solver.dim;
+    double J;
+    PLG_TRY(plg_exact_truncated(pg->exact, pg->solver.theta, pg->params.H, &J, v->gradient, work,
+                                error));
+    const enum plg_status status = plg_exact_gradient(pg->exact, pg->solver.theta, work, error);
+    *finite = status == PLG_OK;
+    if (*finite)
+        v->report.truncation_bias = plg_distance(dim, v->gradient, pg->exact->gradient);
+    plg_pg_add_barrier(pg, v->mean, NULL);
+    plg_axpy(dim, -1, v->mean, v->gradient);
+    return status == PLG_DIVERGED ? PLG_OK : status;
+}
+
+static enum plg_status extend_reference(struct plg_variance *v, size_t total,
+                                        const struct plg_work *work, struct plg_error *error)
+{
+    if (v->pg->exact)
+        return PLG_OK;
+    PLG_TRY(plg_survey_extend(&v->reference, total, work, error));
+    plg_series_mean(&v->reference, &v->reference_series, v->gradient);
+    return PLG_OK;
+}
+
+static enum plg_status start_reference(struct plg_variance *v, const struct plg_work *work,
+                                       struct plg_arena *arena, struct plg_error *error)
+{
+    const struct plg_pg *pg = v->pg;
+    const struct plg_recipe recipe = {"",   PLG_CREDIT_TO_GO, {PLG_BASELINE_LINEAR, 0}, 1, true,
+                                      false};
+    PLG_TRY(set_up(v, &recipe, &v->reference_series, work, arena, error));
+    v->reference = (struct plg_survey){.policy = &pg->now,
+                                       .horizon = pg->params.H,
+                                       .key = key_of(pg, PART_REFERENCE),
+                                       .series = &v->reference_series,
+                                       .series_count = 1};
+    PLG_TRY(plg_survey_start(&v->reference, work, arena, error));
+    const size_t quick = plg_affordable_samples(&pg->policy, v->pilot.mean_length, 4, 1024);
+    return extend_reference(v, plg_min(v->report.wanted, quick), work, error);
+}
+
+static void choose_rows(struct plg_variance *v, bool J_is_finite)
+{
+    const struct plg_pg *pg = v->pg;
+    struct plg_variance_request *request = &v->request;
+    struct plg_variance_report *report = &v->report;
+    const bool usual = request->count == 0;
+    if (usual)
+        request->count = plg_usual_recipes(pg, request->recipes);
+    const struct plg_recipe own = plg_recipe_of(pg);
+    for (size_t i = 0; i < request->count; i++) {
+        const struct plg_recipe *recipe = &request->recipes[i];
+        if (!usual || J_is_finite || recipe->baseline.word != PLG_BASELINE_EXACT)
+            report->rows[report->count++] = (struct plg_variance_row){
+                .recipe = *recipe,
+                .biased = plg_recipe_is_biased(recipe, pg->params.gamma),
+                .own = plg_recipes_agree(recipe, &own) && !plg_pg_is_exact(&pg->params),
+                .variance_exact = NAN};
+    }
+}
+
+static void choose_sizes(struct plg_variance *v)
+{
+    const struct plg_pg *pg = v->pg;
+    const struct plg_variance_request *request = &v->request;
+    struct plg_variance_report *report = &v->report;
+    const double length = v->pilot.mean_length;
+    const size_t in_a_second = plg_affordable_samples(&pg->policy, length, report->count, SIZE_MAX);
+    report->pilot = v->pilot.trajectories;
+    report->wanted =
+        request->samples ? request->samples : plg_min(in_a_second, request->usual_samples);
+    report->run_batch = ceil(pg->params.N.count / (pg->params.N.unit[0] ? length : 1));
+    report->dot_size = request->batch ? request->batch
+                                      : plg_min((size_t)report->run_batch,
+                                                plg_max(1, report->wanted / FEWEST_DOTS));
+    v->longest_round = in_a_second / 4;
+}
+
+/* The first axis runs along ∇J^H. The second is across it, along the first estimator's error on a
+ * few trajectories, which leans towards the directions that have most noise. */
+static void choose_plane(struct plg_variance *v)
+{
+    const size_t dim = v->pg->solver.dim;
+    double *along = v->plane[0], *across = v->plane[1];
+    const double length = plg_norm(dim, v->gradient);
+    along[0] = length == 0;
+    if (length > 0)
+        plg_axpy(dim, 1 / length, v->gradient, along);
+    plg_copy(dim, v->series[0].centre, across);
+    const double whole = plg_norm(dim, across);
+    plg_axpy(dim, -plg_dot(dim, across, along), along, across);
+    const double left = plg_norm(dim, across);
+    v->report.flat = !(left > 1e-5 * whole);
+    plg_scale(dim, v->report.flat ? 0 : 1 / left, across);
+    v->survey.plane[0] = along;
+    v->survey.plane[1] = across;
+    v->survey.dot_size = v->report.dot_size;
+}
+
+static enum plg_status start_survey(struct plg_variance *v, const struct plg_work *work,
+                                    struct plg_arena *arena, struct plg_error *error)
+{
+    const struct plg_pg *pg = v->pg;
+    for (size_t k = 0; k < v->report.count; k++)
+        PLG_TRY(set_up(v, &v->report.rows[k].recipe, &v->series[k], work, arena, error));
+    v->survey = (struct plg_survey){.policy = &pg->now,
+                                    .horizon = pg->params.H,
+                                    .key = key_of(pg, PART_SURVEY),
+                                    .series = v->series,
+                                    .series_count = v->report.count};
+    PLG_TRY(plg_survey_start(&v->survey, work, arena, error));
+    PLG_TRY(
+        plg_survey_extend(&v->survey, plg_min(CENTRING_SAMPLES, v->longest_round), work, error));
+    plg_survey_recentre(&v->survey);
+    return PLG_OK;
+}
+
+enum plg_status plg_variance_start(struct plg_solver *solver,
+                                   const struct plg_variance_request *request,
+                                   const struct plg_work *work, struct plg_arena *arena,
+                                   struct plg_variance **variance, struct plg_error *error)
+{
+    struct plg_pg *pg = plg_pg_of(solver);
+    const size_t dim = solver->dim;
+    struct plg_variance *v = PLG_NEW(arena, struct plg_variance, 1);
+    double *vectors = PLG_NEW(arena, double, 4 * dim);
+    PLG_TRY(plg_arena_check(arena, "measuring the variance", error));
+    *v = (struct plg_variance){.pg = pg,
+                               .request = *request,
+                               .report.truncation_bias = NAN,
+                               .gradient = vectors,
+                               .mean = vectors + dim,
+                               .plane = {vectors + 2 * dim, vectors + 3 * dim}};
+    pg->policy.kernels->freeze(&pg->now, solver->theta, pg->scratch);
+    PLG_TRY(plg_pilot_draw(&v->pilot, pg, key_of(pg, PART_PILOT), work, arena, error));
+    bool J_is_finite = false;
+    if (pg->exact)
+        PLG_TRY(find_exact_gradient(v, &J_is_finite, work, error));
+    choose_rows(v, J_is_finite);
+    choose_sizes(v);
+    PLG_TRY(start_survey(v, work, arena, error));
+    if (!pg->exact)
+        PLG_TRY(start_reference(v, work, arena, error));
+    choose_plane(v);
+    *variance = v;
+    return PLG_OK;
+}
+
+static void summarise_row(struct plg_variance *v, size_t k)
+{
+    const struct plg_series *series = &v->series[k];
+    const struct plg_variance_report *report = &v->report;
+    struct plg_variance_row *row = &v->report.rows[k];
+    const size_t dim = v->pg->solver.dim;
+    const double n = (double)report->samples;
+    plg_series_mean(&v->survey, series, v->mean);
+    row->variance = plg_series_variance(&v->survey, series);
+    row->variance_se = plg_series_variance_error(&v->survey, series);
+    row->bias = plg_distance(dim, v->mean, v->gradient);
+    row->bias_se = hypot(sqrt(row->variance / n), report->gradient_floor);
+    row->cloud = series->sums.cloud;
+
+    /* Noise across the mean turns it by about `angle`, which moves the cosine to second order. */
+    const double along = plg_dot(dim, v->mean, v->plane[0]);
+    const double across = row->variance - (series->sums.along_square - n * along * along) / (n - 1);
+    const double angle = hypot(sqrt(fmax(across, 0) / n) / plg_norm(dim, v->mean),
+                               report->gradient_floor / report->gradient_norm);
+    row->cos = plg_cosine(dim, v->mean, v->gradient);
+    const double sine = sqrt(fmax(1 - row->cos * row->cos, 0));
+    row->cos_se = isnan(row->cos) ? NAN : fmin(angle * hypot(sine, angle / 2), 1);
+}
+
+static void summarise(struct plg_variance *v)
+{
+    struct plg_variance_report *report = &v->report;
+    const size_t dim = v->pg->solver.dim;
+    report->samples = v->survey.drawn;
+    report->reference = v->reference.drawn;
+    report->gradient_norm = plg_norm(dim, v->gradient);
+    if (report->reference > 0)
+        report->gradient_floor = sqrt(plg_series_variance(&v->reference, &v->reference_series) /
+                                      (double)report->reference);
+    for (size_t axis = 0; axis < 2; axis++)
+        report->truth[axis] = plg_dot(dim, v->gradient, v->plane[axis]);
+    for (size_t k = 0; k < report->count; k++)
+        summarise_row(v, k);
+}
+
+/* The recursion knows REINFORCE, and GPOMDP with a baseline that depends on the state alone. */
+static bool has_exact_variance(const struct plg_pg *pg, const struct plg_variance_row *row)
+{
+    const struct plg_recipe *recipe = &row->recipe;
+    if (!pg->exact || !pg->params.env->mdp || pg->params.entropy != 0 || row->biased)
+        return false;
+    return pg->params.H == 1 || recipe->baseline.word == PLG_BASELINE_NONE ||
+           (recipe->credit == PLG_CREDIT_TO_GO && recipe->baseline.word != PLG_BASELINE_MEAN);
+}
+
+/* The baseline in each state, at time 0. */
+static double *tabulate(const struct plg_baseline *baseline, struct plg_arena *arena)
+{
+    const size_t states = baseline->env->states;
+    const struct plg_block block = {
+        .samples = {.count = states, .observation = PLG_NEW(arena, float, states)},
+        .time = PLG_NEW(arena, float, states)};
+    struct plg_weights weights = {.value = PLG_NEW(arena, float, states)};
+    double *table = PLG_NEW(arena, double, states);
+    if (arena->failed)
+        return NULL;
+    for (size_t s = 0; s < states; s++)
+        block.samples.observation[s] = (float)s;
+    baseline->type->predict(baseline, &block, &weights);
+    for (size_t s = 0; s < states; s++)
+        table[s] = weights.value[s];
+    return table;
+}
+
+static enum plg_status find_exact_variance(struct plg_variance *v, size_t k,
+                                           const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_pg *pg = v->pg;
+    const struct plg_mdp *mdp = pg->params.env->mdp;
+    const size_t horizon = pg->params.H;
+    const double cost = (double)horizon * (double)mdp->transitions * (double)pg->solver.dim;
+    if (v->request.exact == PLG_EXACT_IF_QUICK && cost > 1e8) {
+        v->report.exact_skipped = true;
+        return PLG_OK;
+    }
+    struct plg_arena arena = {0};
+    struct plg_variance_row *row = &v->report.rows[k];
+    const struct plg_moment_request request = {
+        .reinforce = row->recipe.credit == PLG_CREDIT_WHOLE_RETURN && horizon > 1,
+        .gamma = pg->params.gamma,
+        .horizon = horizon,
+        .baseline = tabulate(v->series[k].estimator.baseline, &arena)};
+    struct plg_moments moments;
+    enum plg_status status = plg_arena_check(&arena, "the exact variance", error);
+    if (status == PLG_OK)
+        status = plg_exact_moments(pg->now.data, &request, &moments, work, error);
+    plg_arena_free(&arena);
+    if (status == PLG_OK)
+        row->variance_exact = moments.variance;
+    return status == PLG_TOO_LARGE && v->request.exact == PLG_EXACT_IF_QUICK ? PLG_OK : status;
+}
+
+enum plg_status plg_variance_refine(struct plg_variance *v, const struct plg_work *work,
+                                    struct plg_error *error)
+{
+    struct plg_variance_report *report = &v->report;
+    if (report->samples < report->wanted) {
+        const size_t more = plg_min(plg_max(report->samples, 128), v->longest_round);
+        const size_t total =
+            plg_min(plg_round_up(report->samples + more, v->survey.block_size), report->wanted);
+        PLG_TRY(plg_survey_extend(&v->survey, total, work, error));
+        PLG_TRY(extend_reference(v, total, work, error));
+        summarise(v);
+        return PLG_OK;
+    }
+    for (size_t k = 0; v->request.exact != PLG_EXACT_NEVER && k < report->count; k++)
+        if (has_exact_variance(v->pg, &report->rows[k]))
+            PLG_TRY(find_exact_variance(v, k, work, error));
+    report->done = true;
+    return PLG_OK;
+}
+
+const struct plg_variance_report *plg_variance_report(const struct plg_variance *variance)
+{
+    return &variance->report;
+}
+
+enum plg_status plg_variance_measure(struct plg_solver *solver,
+                                     const struct plg_variance_request *request,
+                                     const struct plg_work *work, struct plg_arena *arena,
+                                     const struct plg_variance_report **report,
+                                     struct plg_error *error)
+{
+    struct plg_variance *variance;
+    PLG_TRY(plg_variance_start(solver, request, work, arena, &variance, error));
+    while (!variance->report.done)
+        PLG_TRY(plg_variance_refine(variance, work, error));
+    *report = &variance->report;
+    return PLG_OK;
+}
+
+static double less_noise(double length, double noise)
+{
+    return length > noise ? sqrt(length * length - noise * noise) : 0;
+}
+
+double plg_variance_signal(const struct plg_variance_report *report)
+{
+    return less_noise(report->gradient_norm, report->gradient_floor);
+}
+
+double plg_variance_bias(const struct plg_variance_row *row)
+{
+    return row->biased ? less_noise(row->bias, row->bias_se) : 0;
+}
+
+/* The mean of n estimates has a squared error of bias² + variance/n. */
+double plg_variance_needed(const struct plg_variance_report *report,
+                           const struct plg_variance_row *row, double share)
+{
+    const double room = less_noise(share * plg_variance_signal(report), plg_variance_bias(row));
+    const double variance = isnan(row->variance_exact) ? row->variance : row->variance_exact;
+    return room > 0 ? fmax(ceil(variance / (room * room)), 1) : INFINITY;
+}

@@ -1,0 +1,31 @@
+/* Labour that goes in rounds, with a turn on the shell's thread after each, so that panes sharpen
+ * as it goes and stopping it keeps what has been found. */
+#ifndef PLG_SHELL_ROUNDS_H
+#define PLG_SHELL_ROUNDS_H
+
+#include "shell/command.h"
+
+/* The first member of the call's data. */
+struct plg_rounds {
+    struct plg_job job;
+    plg_labour *round; /* sets `done` after the last */
+    void (*show)(struct plg_call *call);
+    plg_stage *conclude; /* also if it was stopped after a whole round */
+    void (*release)(struct plg_call *call);
+    bool done;
+    /* Private: */
+    size_t made;
+    struct plg_call *call;
+    struct plg_error error;
+};
+
+enum plg_status plg_call_rounds(struct plg_call *call, struct plg_error *error);
+void plg_rounds_release(struct plg_call *call);
+
+/* A cell of a table for people: about so many digits in few columns, or a dash. */
+void plg_put_brief(json_t *row, const char *key, double number, int digits);
+
+/* `variance epoch`, which `variance` hands over to. */
+enum plg_status plg_epoch_command_start(struct plg_call *call, struct plg_error *error);
+
+#endif

@@ -1,0 +1,130 @@
+/* `subproblem` looks inside the last update's natural direction. */
+#include <math.h>
+
+#include "probe/inside.h"
+#include "shell/rounds.h"
+#include "view/finding.h"
+
+struct look {
+    uint32_t update;
+    struct plg_inside inside;
+};
+
+static enum plg_status measure(struct plg_call *call, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    struct look *look = call->data;
+    struct plg_replay replay = {.run = call->run};
+    enum plg_status status = plg_replay_seek(&replay, look->update, PLG_JUST_MADE, work, error);
+    if (status == PLG_OK)
+        status = plg_look_inside(replay.solver, PLG_INSIDE_ITERATES | PLG_INSIDE_SPECTRA, work,
+                                 &look->inside, error);
+    replay.fresh = false;
+    plg_replay_free(&replay);
+    return status;
+}
+
+static void put_sources(struct plg_call *call, const struct plg_inside *inside)
+{
+    plg_put_number(call->result, "w_error", inside->w_error);
+    plg_put_number(call->result, "w_floor", inside->w_floor);
+    plg_put_number(call->result, "w_star_norm", inside->w_star_norm);
+    plg_call_say(call, PLG_STYLE_PLAIN, "‖w−w*‖ = %.4g, where ‖w*‖ = %.4g%s%s", inside->w_error,
+                 inside->w_star_norm, inside->exact ? " exactly" : " with a noise floor of ",
+                 inside->exact ? "" : plg_number_brief(inside->w_floor, 2).text);
+    for (enum plg_source source = 0; source < PLG_SOURCE_COUNT; source++) {
+        json_t *row = plg_put_row(call->result);
+        plg_put_string(row, "source", plg_source_names[source]);
+        plg_put_number(row, "length", inside->length[source]);
+        plg_put_number(row, "share", inside->share[source]);
+        if (isnan(inside->length[source]))
+            continue;
+        json_t *shown = plg_put_row(call->shown);
+        plg_put_string(shown, "source", plg_source_names[source]);
+        plg_put_brief(shown, "length", inside->length[source], 3);
+        plg_put_number(shown, "% along w−w*", round(100 * inside->share[source]) + 0.0);
+    }
+    json_t *iterates = json_array();
+    for (size_t i = 0; i < inside->iterate_count; i++) {
+        json_t *iterate = json_object();
+        plg_put_count(iterate, "iteration", inside->iterates[i].iteration);
+        plg_put_number(iterate, "w_solver_error", inside->iterates[i].to_solution);
+        plg_put_number(iterate, "w_error", inside->iterates[i].to_w_star);
+        json_array_append_new(iterates, iterate);
+    }
+    json_object_set_new(call->result, "iterates", iterates);
+}
+
+static void put_spectrum(struct plg_call *call, const struct plg_inside *inside)
+{
+    const struct plg_spectrum *fisher = &inside->fisher;
+    plg_put_number(call->result, "mu_F", fisher->least);
+    plg_put_number(call->result, "fisher_min", fisher->least_positive);
+    plg_put_number(call->result, "fisher_max", fisher->largest);
+    plg_put_number(call->result, "fisher_rank", fisher->rank);
+    plg_put_number(call->result, "damping", inside->damping);
+    struct plg_text text = {0};
+    if (fisher->rank > 0)
+        plg_text_add(&text, "F has rank %.0f of %zu, so μ_F = %.3g; eigenvalues %.3g to %.3g",
+                     fisher->rank, inside->dim, fisher->least, fisher->least_positive,
+                     fisher->largest);
+    else
+        plg_text_add(&text, "The largest of F's %zu eigenvalues is %.3g", inside->dim,
+                     fisher->largest);
+    if (inside->damping > 0)
+        plg_text_add(&text, "; damping adds %.2g", inside->damping);
+    plg_call_say(call, PLG_STYLE_PLAIN, "%s", plg_text_string(&text));
+    plg_text_free(&text);
+}
+
+static enum plg_status conclude(struct plg_call *call, struct plg_error *error)
+{
+    (void)error;
+    const struct look *look = call->data;
+    const struct plg_inside *inside = &look->inside;
+    call->shown = json_object();
+    plg_put_count(call->result, "update", look->update);
+    plg_put_count(call->result, "iterate", look->update - (look->update > 0));
+    plg_put_flag(call->result, "exact", inside->exact);
+    put_spectrum(call, inside);
+    if (inside->sampled)
+        put_sources(call, inside);
+    else if (look->update == 0 && plg_has_sampled_subproblem(call->run->solver))
+        plg_call_say(call, PLG_STYLE_NOTE, "For the rest, make an update first: `step`.");
+    else
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "This update solved no sampled F w = u, as npg, srvr-npg and trpo do, so "
+                     "there is only F to see.");
+    plg_finding_leave(call->view, &plg_pane_spectrum,
+                      inside->sampled ? "iterates sources spectrum" : "spectrum", call->run,
+                      look->update, inside, sizeof *inside);
+    return PLG_OK;
+}
+
+static enum plg_status start(struct plg_call *call, struct plg_error *error)
+{
+    struct look *look = call->data;
+    if (!plg_pg_const(call->run->solver))
+        return PLG_FAIL(error, PLG_INVALID, "subproblem looks at a policy, and %s has none",
+                        call->run->plan->algorithm->name);
+    PLG_TRY(plg_call_take_update(call, &look->update, error));
+    PLG_TRY(plg_call_at_most(call, 0, error));
+    return plg_call_defer(call, measure, conclude);
+}
+
+const struct plg_command plg_command_subproblem = {
+    .name = "subproblem",
+    .usage = "[at=UPDATE]",
+    .summary = "Explain why the last w was not w*",
+    .help = "w − w* is the sum of five vectors: from the noise in u, the noise in F, stopping the "
+            "solver early, damping, and cutting trajectories off at H. It gives each one's length, "
+            "and its share along w − w*; the shares add up to 100%. Without a model, truncation "
+            "cannot be seen, and damping is what differs from ref_damping.\n"
+            "Its panes show the solver's iterates, and the eigenvalues of F.",
+    .example = "step; subproblem",
+    .topic = PLG_TOPIC_LOOK,
+    .flags = PLG_COMMAND_LOOKS | PLG_COMMAND_LONG,
+    .max_words = 1,
+    .data_size = sizeof(struct look),
+    .start = start,
+};

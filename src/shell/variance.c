@@ -1,0 +1,294 @@
+/* `variance` compares estimators at a frozen θ. */
+#include "probe/variance.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "shell/rounds.h"
+#include "view/finding.h"
+
+enum { USUAL_SAMPLES = 4000, MOST_SAMPLES = 1000000000 };
+
+struct comparison {
+    struct plg_rounds rounds;
+    struct plg_replay replay;
+    uint32_t update;
+    double accuracy;
+    struct plg_variance_request request;
+    struct plg_variance *variance;
+};
+
+static enum plg_status measure(struct plg_call *call, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    struct comparison *c = call->data;
+    if (!c->variance) {
+        PLG_TRY(plg_replay_seek(&c->replay, c->update, PLG_BEFORE_NEXT, work, error));
+        c->replay.fresh = false;
+        PLG_TRY(plg_variance_start(c->replay.solver, &c->request, work, &call->arena, &c->variance,
+                                   error));
+    }
+    PLG_TRY(plg_variance_refine(c->variance, work, error));
+    const struct plg_variance_report *report = plg_variance_report(c->variance);
+    call->progress = (double)report->samples / (double)report->wanted;
+    c->rounds.done = report->done;
+    return PLG_OK;
+}
+
+static void show(struct plg_call *call)
+{
+    const struct comparison *c = call->data;
+    const struct plg_variance_report *report = plg_variance_report(c->variance);
+    plg_finding_leave(call->view, &plg_pane_cloud, c->rounds.made ? NULL : "cloud errors",
+                      call->run, c->update, report, sizeof *report);
+}
+
+static void put_row(json_t *json, const struct plg_variance_row *row, double needed)
+{
+    plg_put_string(json, "name", row->recipe.name);
+    plg_put_number(json, "variance", row->variance);
+    plg_put_number(json, "variance_se", row->variance_se);
+    plg_put_number(json, "variance_exact", row->variance_exact);
+    plg_put_number(json, "bias", row->bias);
+    plg_put_number(json, "bias_se", row->bias_se);
+    plg_put_number(json, "cos", row->cos);
+    plg_put_number(json, "cos_se", row->cos_se);
+    plg_put_number(json, "needed", needed);
+    plg_put_flag(json, "biased", row->biased);
+    plg_put_flag(json, "in_use", row->own);
+}
+
+/* As "192±14", or with a share, "192±7%". */
+static void put_estimate(json_t *json, const char *key, double value, double se, bool as_share)
+{
+    struct plg_text text = {0};
+    if (!isfinite(value))
+        plg_text_add(&text, "-");
+    else if (as_share && value > 0)
+        plg_text_add(&text, "%s±%.*f%%", plg_number_brief(value, 3).text, se < 0.01 * value,
+                     100 * se / value);
+    else
+        plg_text_add(&text, "%s±%s", plg_number_brief(value, 2).text, plg_number_brief(se, 2).text);
+    plg_put_string(json, key, plg_text_string(&text));
+    plg_text_free(&text);
+}
+
+static void put_shown_row(json_t *json, const struct plg_variance_row *row, double needed,
+                          bool any_exact)
+{
+    struct plg_text text = {0};
+    plg_text_add(&text, "%s%s%s", row->recipe.name, row->biased ? " !" : "", row->own ? " *" : "");
+    plg_put_string(json, "estimator", plg_text_string(&text));
+    put_estimate(json, "variance", row->variance, row->variance_se, true);
+    if (any_exact)
+        plg_put_brief(json, "exact", row->variance_exact, 3);
+    put_estimate(json, "bias", row->bias, row->bias_se, false);
+    text.length = 0;
+    plg_text_add(&text, isnan(row->cos) ? "-" : "%.2f±%.2f", row->cos, row->cos_se);
+    plg_put_string(json, "cos", plg_text_string(&text));
+    plg_put_brief(json, "needs", needed, 2);
+    plg_text_free(&text);
+}
+
+static void introduce(struct plg_call *call, const struct plg_variance_report *report)
+{
+    const struct comparison *c = call->data;
+    struct plg_text text = {0};
+    plg_text_add(&text, "%zu trajectories at update %u · ‖∇Jᴴ‖ %s", report->samples, c->update,
+                 plg_number_brief(report->gradient_norm, 3).text);
+    if (report->reference)
+        plg_text_add(&text, "±%s from %zu more", plg_number_brief(report->gradient_floor, 2).text,
+                     report->reference);
+    else
+        plg_text_add(&text, ", exact");
+    if (isfinite(report->truncation_bias))
+        plg_text_add(&text, " · truncation bias %s",
+                     plg_number_brief(report->truncation_bias, 2).text);
+    plg_call_say(call, PLG_STYLE_PLAIN, "%s", plg_text_string(&text));
+    plg_text_free(&text);
+}
+
+static void annotate(struct plg_call *call, const struct plg_variance_report *report)
+{
+    const struct comparison *c = call->data;
+    bool biased = false, own = false, rough = false;
+    for (size_t k = 0; k < report->count; k++) {
+        biased |= report->rows[k].biased;
+        own |= report->rows[k].own;
+        rough |= report->rows[k].variance_se > 0.25 * report->rows[k].variance;
+    }
+    plg_call_say(call, PLG_STYLE_NOTE, "%s%sneeds: the batch for an error of %g%% of ‖∇Jᴴ‖",
+                 own ? "* in use · " : "", biased ? "! biased · " : "", 100 * c->accuracy);
+    if (report->gradient_norm < 2 * report->gradient_floor)
+        plg_call_say(call, PLG_STYLE_WARNING,
+                     "∇Jᴴ is lost in the noise here, so cos and needs say little; try more "
+                     "samples, or an earlier update.");
+    if (rough)
+        plg_call_say(call, PLG_STYLE_WARNING,
+                     "A few trajectories carry most of the variance, so it may be well above the "
+                     "estimate; try more samples.");
+    if (report->exact_skipped)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "Exact variances take seconds on a model this large; exact=on asks for them.");
+}
+
+static enum plg_status conclude(struct plg_call *call, struct plg_error *error)
+{
+    (void)error;
+    const struct comparison *c = call->data;
+    const struct plg_variance_report *report = plg_variance_report(c->variance);
+    plg_put_count(call->result, "iterate", c->update);
+    plg_put_count(call->result, "samples", report->samples);
+    plg_put_count(call->result, "pilot", report->pilot);
+    plg_put_flag(call->result, "exact", report->reference == 0);
+    plg_put_number(call->result, "true_grad_norm", report->gradient_norm);
+    plg_put_number(call->result, "u_floor", report->gradient_floor);
+    plg_put_number(call->result, "truncation_bias", report->truncation_bias);
+    plg_put_number(call->result, "accuracy", c->accuracy);
+    bool any_exact = false;
+    for (size_t k = 0; k < report->count; k++)
+        any_exact |= !isnan(report->rows[k].variance_exact);
+    call->shown = json_object();
+    for (size_t k = 0; k < report->count; k++) {
+        const double needed = plg_variance_needed(report, &report->rows[k], c->accuracy);
+        put_row(plg_put_row(call->result), &report->rows[k], needed);
+        put_shown_row(plg_put_row(call->shown), &report->rows[k], needed, any_exact);
+    }
+    introduce(call, report);
+    annotate(call, report);
+    return PLG_OK;
+}
+
+static void release(struct plg_call *call)
+{
+    plg_replay_free(&((struct comparison *)call->data)->replay);
+}
+
+struct options {
+    double accuracy;
+    enum plg_exact_effort exact;
+};
+
+static const struct plg_setting option_rows[] = {
+    {.name = "accuracy",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_ABOVE_MIN,
+     .offset = offsetof(struct options, accuracy),
+     .max = 100,
+     .initial = "0.1"},
+    {.name = "exact",
+     .type = PLG_CHOICE,
+     .offset = offsetof(struct options, exact),
+     .words = PLG_WORDS("off", "auto", "on"),
+     .initial = "auto"},
+    {0},
+};
+
+static enum plg_status take_options(struct plg_call *call, struct plg_error *error)
+{
+    struct comparison *c = call->data;
+    struct plg_config config = {0};
+    struct options options;
+    enum plg_status status = PLG_OK;
+    for (const struct plg_setting *row = option_rows; row->name && status == PLG_OK; row++) {
+        const char *value = plg_call_take(call, row->name);
+        status = plg_setting_store(row, value ? value : row->initial, &config, error);
+    }
+    if (status == PLG_OK)
+        status = plg_settings_read(option_rows, &config, &call->arena, &options, error);
+    plg_config_free(&config);
+    PLG_TRY(status);
+    c->accuracy = options.accuracy;
+    c->request.exact = options.exact;
+    PLG_TRY(plg_call_take_count(call, "samples", 2, MOST_SAMPLES, &c->request.samples, error));
+    PLG_TRY(plg_call_take_count(call, "batch", 1, MOST_SAMPLES, &c->request.batch, error));
+    return plg_call_take_update(call, &c->update, error);
+}
+
+static enum plg_status take_estimators(struct plg_call *call, struct plg_error *error)
+{
+    struct plg_variance_request *request = &((struct comparison *)call->data)->request;
+    for (size_t i = 0; i < call->count; i++) {
+        char *rest;
+        for (char *name = strtok_r(call->words[i], ",", &rest); name;
+             name = strtok_r(NULL, ",", &rest)) {
+            if (request->count == PLG_MAX_RECIPES)
+                return PLG_FAIL(error, PLG_INVALID, "variance compares at most %d estimators",
+                                PLG_MAX_RECIPES);
+            if (strchr(name, '=') && !strchr(name, '+') && !plg_name_starts_with(name, "gae="))
+                return PLG_FAIL(error, PLG_INVALID,
+                                "variance has no option '%s'; it takes samples=, batch=, "
+                                "accuracy=, exact= and at=",
+                                name);
+            PLG_TRY(plg_recipe_parse(name, &request->recipes[request->count++], error));
+        }
+    }
+    return PLG_OK;
+}
+
+static enum plg_status start(struct plg_call *call, struct plg_error *error)
+{
+    if (!plg_pg_const(call->run->solver))
+        return PLG_FAIL(error, PLG_INVALID, "variance looks at a policy, and %s has none",
+                        call->run->plan->algorithm->name);
+    if (plg_call_take_word(call, "epoch"))
+        return plg_epoch_command_start(call, error);
+    struct comparison *c = call->data = PLG_NEW(&call->arena, struct comparison, 1);
+    PLG_TRY(plg_arena_check(&call->arena, "this command", error));
+    c->rounds = (struct plg_rounds){
+        .round = measure, .show = show, .conclude = conclude, .release = release};
+    c->replay.run = call->run;
+    c->request.usual_samples = USUAL_SAMPLES;
+    PLG_TRY(take_options(call, error));
+    PLG_TRY(take_estimators(call, error));
+    return plg_call_rounds(call, error);
+}
+
+static void complete(struct plg_completer *completer)
+{
+    if (completer->position > 0 && plg_name_equals(completer->first, "epoch")) {
+        for (const char *const *word = PLG_WORDS("repeats=", "from=start", "at="); *word; word++)
+            plg_offer(completer, "%s", *word);
+        return;
+    }
+    const char *plus = strrchr(completer->word, '+');
+    if (!plus) {
+        for (const char *const *word =
+                 PLG_WORDS("reinforce", "gpomdp", "samples=", "batch=", "accuracy=", "at=");
+             *word; word++)
+            plg_offer(completer, "%s", *word);
+        if (completer->position == 0)
+            plg_offer(completer, "epoch");
+        return;
+    }
+    for (const char *const *word =
+             PLG_WORDS("mean", "linear", "value", "exact", "gae", "no-gamma-t", "normalize");
+         *word; word++)
+        plg_offer(completer, "%.*s+%s", (int)(plus - completer->word), completer->word, *word);
+}
+
+const struct plg_command plg_command_variance = {
+    .name = "variance",
+    .usage = "[ESTIMATOR… | epoch] [KEY=VALUE…]",
+    .summary = "Compare estimators at this θ, or look inside an epoch",
+    .help =
+        "It runs estimators on the same trajectories, and gives each one's total variance for one "
+        "trajectory, and the bias and cosine of its mean against ∇Jᴴ, with standard errors. A bias "
+        "about the size of its error is noise. Nothing counts against the run.\n"
+        "An estimator is reinforce or gpomdp, then any of +mean, +linear, +value, +exact or "
+        "+NUMBER (a baseline), +gae or +gae=λ, +no-gamma-t and +normalize. Baselines are fitted on "
+        "a separate sample. samples= is how many trajectories, batch= how many make a dot of the "
+        "cloud, and accuracy= the relative error that `needs` is for (0.1).\n"
+        "`variance epoch` goes through the updates of the current epoch of a variance-reduced "
+        "method: the error that u inherits, what the small batch adds, and a plain batch of the "
+        "same cost. It redraws each small batch repeats= times, or with from=start the whole "
+        "epoch. Both take at=UPDATE.",
+    .example = "run 5; variance reinforce gpomdp gpomdp+linear samples=500; variance epoch",
+    .topic = PLG_TOPIC_LOOK,
+    .flags = PLG_COMMAND_LOOKS | PLG_COMMAND_LONG,
+    .max_words = PLG_ANY_WORDS,
+    .data_size = sizeof(struct plg_rounds),
+    .start = start,
+    .release = plg_rounds_release,
+    .complete = complete,
+};

@@ -1,0 +1,139 @@
+/* The panes of `subproblem`: the solver's iterates, the sources of ‖w−w*‖, and F's eigenvalues. */
+#include <math.h>
+
+#include "probe/inside.h"
+#include "view/finding.h"
+
+static enum plg_status study(struct plg_replay *replay, uint32_t parts, const struct plg_work *work,
+                             struct plg_arena *arena, void **result, struct plg_error *error)
+{
+    *result = PLG_NEW(arena, struct plg_inside, 1);
+    PLG_TRY(plg_arena_check(arena, "the pane", error));
+    replay->fresh = false; /* its scratch is about to be used */
+    return plg_look_inside(replay->solver, parts, work, *result, error);
+}
+
+static const struct plg_inside *find(const struct plg_scene *scene, enum plg_inside_part part,
+                                     const char *title, struct plg_figure *figure)
+{
+    const struct plg_inside *inside = plg_scene_finding(scene, &plg_pane_spectrum, part, figure);
+    plg_text_add(&figure->title, "%s", title);
+    if (!inside || inside->sampled || part == PLG_INSIDE_SPECTRA)
+        return inside;
+    plg_text_add(&figure->message, "no subproblem yet; type step");
+    return NULL;
+}
+
+static void draw_iterates(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_inside *inside = find(scene, PLG_INSIDE_ITERATES, "solver's iterates", figure);
+    if (inside && inside->iterations == 0)
+        plg_text_add(&figure->message, "solver=direct has none");
+    if (!inside || inside->iterations == 0)
+        return;
+    plg_text_add(&figure->note, "it stops at %zu", inside->iterations);
+    figure->x = (struct plg_axis){.label = "iteration", .log = true};
+    figure->y.log = true;
+    const struct plg_pen grey = {.colour = PLG_GREY, .dash = PLG_DOTTED};
+    plg_layer_point(plg_figure_add(figure, PLG_RULES, grey, NULL), (double)inside->iterations, 0);
+    struct plg_layer *to_w_star = plg_figure_add(figure, PLG_LINE, plg_series_pen(1), "to w*");
+    struct plg_layer *to_solution =
+        plg_figure_add(figure, PLG_LINE, plg_series_pen(0), "to its solution");
+    for (size_t i = 0; i < inside->iterate_count; i++) {
+        const struct plg_iterate *iterate = &inside->iterates[i];
+        plg_layer_point(to_w_star, (double)iterate->iteration, iterate->to_w_star);
+        plg_layer_point(to_solution, (double)iterate->iteration, iterate->to_solution);
+    }
+}
+
+const struct plg_pane plg_pane_iterates = {
+    .name = "iterates",
+    .help = "How far the subproblem's solver was from its solution, and from w*, as it went.",
+    .applies = plg_has_sampled_subproblem,
+    .draw = draw_iterates,
+    .study = study,
+    .stance = PLG_JUST_MADE,
+};
+
+static void draw_sources(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    static const char *const names[] = {"gradient", "Fisher",     "solver",
+                                        "damping",  "truncation", "together"};
+    const struct plg_inside *inside = find(scene, PLG_INSIDE_SOURCES, "sources of ‖w−w*‖", figure);
+    if (!inside)
+        return;
+    plg_text_add(&figure->note, "‖w*‖ %s", plg_number_brief(inside->w_star_norm, 3).text);
+    figure->x.label = "length";
+    struct plg_layer *ticks = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
+    double y = 0;
+    for (size_t k = 0; k <= PLG_SOURCE_COUNT; k++) {
+        const bool whole = k == PLG_SOURCE_COUNT;
+        const double length = whole ? inside->w_error : inside->length[k];
+        const struct plg_pen pen = whole ? (struct plg_pen){.colour = PLG_GREY} : plg_series_pen(k);
+        if (isnan(length))
+            continue;
+        y--;
+        plg_layer_span(plg_figure_add(figure, PLG_BOXES, pen, NULL), 0, y - 0.3, length, y + 0.3);
+        plg_layer_add(ticks, (struct plg_datum){.y = y, .text = names[k]});
+    }
+    figure->y = (struct plg_axis){.fixed = true, .min = y - 0.5, .max = -0.5};
+    if (!inside->exact)
+        plg_layer_point(
+            plg_figure_add(figure, PLG_RULES, (struct plg_pen){.dash = PLG_DOTTED}, "floor"),
+            inside->w_floor, 0);
+}
+
+const struct plg_pane plg_pane_sources = {
+    .name = "sources",
+    .help = "‖w−w*‖ by its sources: sampling of u and F, the solver, damping and truncation.",
+    .applies = plg_has_sampled_subproblem,
+    .draw = draw_sources,
+    .study = study,
+    .stance = PLG_JUST_MADE,
+};
+
+static void add_spectrum(const struct plg_spectrum *spectrum, struct plg_pen pen, const char *label,
+                         struct plg_figure *figure)
+{
+    struct plg_layer *layer =
+        plg_figure_add(figure, spectrum->count > 8 ? PLG_LINE : PLG_POINTS, pen, label);
+    for (size_t i = 0; i < spectrum->count; i++)
+        plg_layer_point(layer, spectrum->points[i].place, spectrum->points[i].value);
+}
+
+static void draw_spectrum(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_inside *inside = find(scene, PLG_INSIDE_SPECTRA, "eigenvalues of F", figure);
+    if (!inside)
+        return;
+    const struct plg_spectrum *fisher = &inside->fisher;
+    if (isnan(fisher->rank))
+        plg_text_add(&figure->note, "the largest of %zu", inside->dim);
+    else
+        plg_text_add(&figure->note, "rank %.0f of %zu, μ_F %s", fisher->rank, inside->dim,
+                     plg_number_brief(fisher->least, 2).text);
+    figure->x = (struct plg_axis){.label = "largest first", .whole = true};
+    figure->y.log = true;
+    if (inside->sampled)
+        add_spectrum(&inside->sampled_fisher, plg_series_pen(1), "update's", figure);
+    add_spectrum(fisher, plg_series_pen(0), inside->exact ? "exact" : "reference", figure);
+    const struct plg_pen grey = {.colour = PLG_GREY, .dash = PLG_DASHED};
+    if (inside->damping > 0)
+        plg_layer_point(plg_figure_add(figure, PLG_LEVELS, grey, "damping"), 0, inside->damping);
+}
+
+static bool has_policy(const struct plg_solver *solver)
+{
+    return plg_pg_const(solver);
+}
+
+const struct plg_pane plg_pane_spectrum = {
+    .name = "spectrum",
+    .help = "The eigenvalues of the Fisher matrix, beside the damping.",
+    .applies = has_policy,
+    .draw = draw_spectrum,
+    .study = study,
+    .stance = PLG_JUST_MADE,
+    .state_size = sizeof(struct plg_finding),
+    .release = plg_finding_release,
+};

@@ -1,0 +1,195 @@
+/* The panes of `variance`: a cloud of estimates around the true gradient, and error against batch
+ * size. */
+#include "probe/variance.h"
+
+#include "base/vector.h"
+#include "view/finding.h"
+
+enum { MOST_CLOUDS = 4, OUTLINE = 48, CURVE = 40 };
+
+static bool applies(const struct plg_solver *solver)
+{
+    return plg_pg_const(solver);
+}
+
+static enum plg_status study(struct plg_replay *replay, uint32_t variant,
+                             const struct plg_work *work, struct plg_arena *arena, void **result,
+                             struct plg_error *error)
+{
+    (void)variant;
+    struct plg_variance_report *copy = *result = PLG_NEW(arena, struct plg_variance_report, 1);
+    PLG_TRY(plg_arena_check(arena, "the pane", error));
+    const struct plg_variance_request request = {.usual_samples = 1024};
+    const struct plg_variance_report *report;
+    struct plg_arena scratch = {0};
+    const enum plg_status status =
+        plg_variance_measure(replay->solver, &request, work, &scratch, &report, error);
+    if (status == PLG_OK)
+        *copy = *report;
+    plg_arena_free(&scratch);
+    return status;
+}
+
+/* Biased estimators are dashed, which also tells apart those whose colours repeat. */
+static struct plg_pen pen_of(const struct plg_variance_report *report, size_t k)
+{
+    struct plg_pen pen = plg_series_pen(k);
+    pen.dash = report->rows[k].biased   ? PLG_DASHED
+               : k < PLG_SERIES_COLOURS ? PLG_SOLID
+                                        : PLG_DOTTED;
+    return pen;
+}
+
+/* Beside gpomdp itself, its variants go by what they add. */
+static const char *label_of(const struct plg_variance_report *report, size_t k)
+{
+    const char *name = report->rows[k].recipe.name;
+    for (size_t i = k; i-- > 0;) {
+        const char *stem = report->rows[i].recipe.name;
+        const size_t length = strlen(stem);
+        if (strcmp(stem, "gpomdp") == 0 && strncmp(name, stem, length) == 0 && name[length] == '+')
+            return name + length;
+    }
+    return name;
+}
+
+/* More clouds would hide each other, so of many it takes the first two, the best of those without
+ * bias, and the most biased. Returns how many, widest first. */
+static size_t choose_clouds(const struct plg_variance_report *report, size_t *chosen)
+{
+    const struct plg_variance_row *rows = report->rows;
+    size_t best = 0, most_biased = 0, count = 0;
+    for (size_t k = 0; k < report->count; k++) {
+        if (!rows[k].biased && (rows[best].biased || rows[k].variance < rows[best].variance))
+            best = k;
+        if (plg_variance_bias(&rows[k]) > plg_variance_bias(&rows[most_biased]))
+            most_biased = k;
+    }
+    for (size_t k = 0; k < report->count; k++) {
+        if (report->count > MOST_CLOUDS && k > 1 && k != best && k != most_biased)
+            continue;
+        size_t at = count++;
+        for (; at > 0 && rows[chosen[at - 1]].variance < rows[k].variance; at--)
+            chosen[at] = chosen[at - 1];
+        chosen[at] = k;
+    }
+    return count;
+}
+
+/* The ellipse two standard deviations from the dots' mean. */
+static void outline(const struct plg_cloud *cloud, struct plg_layer *line)
+{
+    const double n = (double)cloud->count;
+    double x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+    for (size_t i = 0; i < cloud->count; i++) {
+        x += cloud->dots[i][0] / n;
+        y += cloud->dots[i][1] / n;
+    }
+    for (size_t i = 0; i < cloud->count; i++) {
+        const double dx = cloud->dots[i][0] - x, dy = cloud->dots[i][1] - y;
+        xx += dx * dx / (n - 1);
+        xy += dx * dy / (n - 1);
+        yy += dy * dy / (n - 1);
+    }
+    const double width = sqrt(xx), lean = xy / width, height = sqrt(fmax(yy - lean * lean, 0));
+    for (size_t i = 0; i <= OUTLINE; i++) {
+        const double angle = 2 * M_PI * (double)i / OUTLINE;
+        plg_layer_point(line, x + 2 * width * cos(angle),
+                        y + 2 * (lean * cos(angle) + height * sin(angle)));
+    }
+}
+
+static void scatter(const struct plg_variance_report *report, struct plg_figure *figure)
+{
+    size_t chosen[MOST_CLOUDS];
+    const size_t count = choose_clouds(report, chosen);
+    figure->y.label = "across it";
+    for (size_t c = 0; c < count; c++) {
+        const struct plg_cloud *cloud = &report->rows[chosen[c]].cloud;
+        struct plg_pen pen = pen_of(report, chosen[c]);
+        struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, pen, NULL);
+        for (size_t i = 0; i < cloud->count; i++)
+            plg_layer_point(dots, cloud->dots[i][0], cloud->dots[i][1]);
+        outline(cloud, plg_figure_add(figure, PLG_LINE, pen, label_of(report, chosen[c])));
+    }
+    const struct plg_pen bold = {.bold = true};
+    plg_layer_span(plg_figure_add(figure, PLG_ARROWS, bold, "∇J"), 0, 0, report->truth[0],
+                   report->truth[1]);
+}
+
+/* With one dimension, each estimator has a strip, across which its dots are spread. */
+static void stack(const struct plg_variance_report *report, struct plg_figure *figure)
+{
+    figure->y = (struct plg_axis){.fixed = true, .min = 0.5 - (double)report->count, .max = 0.5};
+    struct plg_layer *names = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
+    for (size_t k = 0; k < report->count; k++) {
+        const struct plg_cloud *cloud = &report->rows[k].cloud;
+        struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, pen_of(report, k), NULL);
+        for (size_t i = 0; i < cloud->count; i++)
+            plg_layer_point(dots, cloud->dots[i][0],
+                            0.5 * (fmod(0.618 * (double)i, 1) - 0.5) - (double)k);
+        plg_layer_add(names, (struct plg_datum){.y = -(double)k, .text = label_of(report, k)});
+    }
+    plg_layer_point(plg_figure_add(figure, PLG_RULES, (struct plg_pen){0}, "∇J"), report->truth[0],
+                    0);
+}
+
+static void draw_cloud(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_variance_report *report = plg_scene_finding(scene, &plg_pane_cloud, 0, figure);
+    plg_text_add(&figure->title, "estimates");
+    if (!report)
+        return;
+    plg_text_add(&figure->note, "a dot is a batch of %zu", report->dot_size);
+    figure->x.label = "along ∇J";
+    if (report->flat)
+        stack(report, figure);
+    else
+        scatter(report, figure);
+}
+
+const struct plg_pane plg_pane_cloud = {
+    .name = "cloud",
+    .help = "Batch estimates of each estimator, scattered around the true gradient.",
+    .applies = applies,
+    .draw = draw_cloud,
+    .study = study,
+    .stance = PLG_BEFORE_NEXT,
+    .state_size = sizeof(struct plg_finding),
+    .release = plg_finding_release,
+};
+
+static void draw_errors(const struct plg_scene *scene, struct plg_figure *figure)
+{
+    const struct plg_variance_report *report = plg_scene_finding(scene, &plg_pane_cloud, 0, figure);
+    plg_text_add(&figure->title, "RMS error");
+    if (!report)
+        return;
+    plg_text_add(&figure->note, "from %zu trajectories", report->samples);
+    figure->x = (struct plg_axis){.label = "batch size", .log = true};
+    figure->y.log = true;
+    const double largest = fmax(1e4, 10 * report->run_batch);
+    const struct plg_pen grey = {.colour = PLG_GREY, .dash = PLG_DOTTED};
+    plg_layer_point(plg_figure_add(figure, PLG_RULES, grey, NULL), report->run_batch, 0);
+    for (size_t k = 0; k < report->count; k++) {
+        const struct plg_variance_row *row = &report->rows[k];
+        struct plg_layer *line =
+            plg_figure_add(figure, PLG_LINE, pen_of(report, k), label_of(report, k));
+        for (size_t i = 0; i <= CURVE; i++) {
+            const double batch = pow(largest, (double)i / CURVE);
+            plg_layer_point(line, batch,
+                            hypot(plg_variance_bias(row), sqrt(row->variance / batch)));
+        }
+    }
+    struct plg_layer *level = plg_figure_add(figure, PLG_LEVELS, (struct plg_pen){0}, "‖∇J‖");
+    plg_layer_point(level, 0, report->gradient_norm);
+}
+
+const struct plg_pane plg_pane_errors = {
+    .name = "errors",
+    .help = "Each estimator's error against the batch size; a bias levels it off.",
+    .applies = applies,
+    .draw = draw_errors,
+    .study = study,
+    .stance = PLG_BEFORE_NEXT,
+};
