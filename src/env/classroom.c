@@ -166,7 +166,7 @@ const struct plg_task_type plg_task_chain = {
                                             {0}},
     .options_size = sizeof(struct options),
     .defaults = "policy=tabular budget=20000traj",
-    .tuned = PLG_WORDS("pg:exact", "eta=10", "npg", "damping=0.1 max_scale=10", "srvr-npg",
-                       "damping=0.1 max_scale=10"),
+    .tuned = PLG_WORDS("pg:exact", "eta=10", "srvr-pg", "eta=0.02", "npg",
+                       "damping=0.1 max_scale=10", "srvr-npg", "damping=0.1 max_scale=10"),
     .open = open_chain,
 };

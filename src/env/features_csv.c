@@ -39,15 +39,29 @@ static bool read_number(const char *text, double *number)
     return end != text && !*end && fabs(*number) <= LARGEST_FEATURE;
 }
 
+static bool has_field(const struct reader *reader, const char *name)
+{
+    for (size_t c = 0; c < reader->field_count; c++)
+        if (plg_name_equals(field(reader, c), name))
+            return true;
+    return false;
+}
+
+/* Of several rows of words, such as a title and units, the header is the one that names the state,
+ * or else the last. */
 static void read_header(struct reader *reader)
 {
+    for (size_t c = 0; c < reader->columns; c++)
+        if (reader->roles[c] == STATE)
+            return;
+    const bool terse = has_field(reader, "s") && has_field(reader, "a");
     reader->columns = reader->field_count;
     for (size_t c = 0; c < reader->columns; c++) {
         const char *name = field(reader, c);
-        reader->roles[c] = plg_name_equals(name, "state") || plg_name_equals(name, "s")    ? STATE
-                           : plg_name_equals(name, "action") || plg_name_equals(name, "a") ? ACTION
-                           : *name                                                         ? FEATURE
-                                   : ROW_LABEL;
+        reader->roles[c] = plg_name_equals(name, terse ? "s" : "state")    ? STATE
+                           : plg_name_equals(name, terse ? "a" : "action") ? ACTION
+                           : *name                                         ? FEATURE
+                                                                           : ROW_LABEL;
     }
 }
 
@@ -94,8 +108,7 @@ static enum plg_status find_pair(const struct reader *reader, size_t *pair)
     const struct plg_mdp *mdp = reader->mdp;
     if (reader->rows == mdp->pairs)
         return PLG_FAIL(reader->error, PLG_INVALID,
-                        "too many rows: %zu states and %zu actions need %zu", mdp->states,
-                        mdp->actions, mdp->pairs);
+                        "too many rows: expected %zu, one for each state and action", mdp->pairs);
     size_t s = reader->rows / mdp->actions, a = reader->rows % mdp->actions;
     for (size_t c = 0; c < reader->columns; c++) {
         const char *text = field(reader, c);
@@ -115,8 +128,8 @@ static enum plg_status read_values(struct reader *reader)
     if (!reader->values)
         PLG_TRY(begin_table(reader));
     if (reader->field_count != reader->columns)
-        return PLG_FAIL(reader->error, PLG_INVALID, "this row has %zu columns, not %zu",
-                        reader->field_count, reader->columns);
+        return PLG_FAIL(reader->error, PLG_INVALID, "expected %zu columns, not %zu",
+                        reader->columns, reader->field_count);
     size_t pair;
     PLG_TRY(find_pair(reader, &pair));
     reader->given[pair] = true;
@@ -209,8 +222,8 @@ enum plg_status plg_features_parse(const struct plg_file *file, const struct plg
     PLG_TRY(status);
     if (reader.rows < mdp->pairs)
         return PLG_FAIL(error, PLG_INVALID,
-                        "%s has %zu rows of numbers, but %zu states and %zu actions need %zu",
-                        file->path, reader.rows, mdp->states, mdp->actions, mdp->pairs);
+                        "%s: expected %zu rows of numbers, one for each state and action, not %zu",
+                        file->path, mdp->pairs, reader.rows);
     *features = (struct plg_features){reader.count, reader.values};
     return PLG_OK;
 }

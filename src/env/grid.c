@@ -194,8 +194,9 @@ const struct plg_task_type plg_task_frozen_lake = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=100 target=0.7 budget=20000traj",
-    .tuned = PLG_WORDS("pg", "eta=0.04", "srvr-pg", "N=64 B=32 m=2", "npg", "max_scale=0.03",
-                       "srvr-npg", "max_scale=0.01 N=32 B=32 m=2"),
+    .tuned =
+        PLG_WORDS("pg", "eta=0.04", "srvr-pg", "N=64 B=32 m=2", "npg", "eta=0.0005 max_scale=0.015",
+                  "srvr-npg", "eta=0.001 max_scale=0.03 N=128 B=64"),
     .open = open_lake,
 };
 
@@ -206,8 +207,8 @@ const struct plg_task_type plg_task_frozen_lake_8x8 = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=0.85 budget=50000traj",
-    .tuned = PLG_WORDS("pg", "eta=0.03", "srvr-pg", "eta=0.02 N=32 B=32 m=2", "npg",
-                       "max_scale=0.03", "srvr-npg", "max_scale=0.02 N=32 B=32 m=2"),
+    .tuned = PLG_WORDS("pg", "eta=0.03", "srvr-pg", "eta=0.04 N=96 B=64 m=2", "npg",
+                       "max_scale=0.03", "srvr-npg", "eta=0.0004 max_scale=0.02 N=32 B=32 m=2"),
     .open = open_lake,
 };
 
@@ -223,7 +224,7 @@ static enum plg_status open_cliff(struct plg_task *task, const void *options,
 }
 
 /* Only a well-solved subproblem sees the rare states near the goal before the policy gives up. */
-#define CLIFF_NATURAL "eta=0.01 damping=0.0001 max_scale=0.03 N=64 kept_steps=1024 sgd_iters=4000"
+#define CLIFF_NATURAL "eta=0.006 damping=0.0001 max_scale=0.03 N=128 kept_steps=1024 sgd_iters=4000"
 
 const struct plg_task_type plg_task_cliff_walking = {
     .name = "CliffWalking-v1",
@@ -233,7 +234,8 @@ const struct plg_task_type plg_task_cliff_walking = {
     .options = (const struct plg_setting[]){PLG_FEATURES_OPTION, SLIP_OPTION("0"), {0}},
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=-20 budget=10000traj",
-    .tuned = PLG_WORDS("pg:exact", "eta=0.1", "pg", "eta=0.1", "srvr-pg", "eta=0.1 N=32 B=16 m=2",
-                       "npg", CLIFF_NATURAL, "srvr-npg", CLIFF_NATURAL " B=32"),
+    .tuned = PLG_WORDS("pg:exact", "eta=0.1", "pg", "eta=0.05 beta2=0.9", "srvr-pg",
+                       "eta=0.03 beta2=0.9 N=32 B=16 m=2", "npg", CLIFF_NATURAL, "srvr-npg",
+                       CLIFF_NATURAL " B=128 m=2"),
     .open = open_cliff,
 };

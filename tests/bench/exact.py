@@ -14,7 +14,7 @@ PEER = os.path.join(os.path.dirname(__file__), "numpy_exact.py")
 ALGORITHMS = ["pg", "npg", "srvr-pg", "srvr-npg"]
 TASKS = ["bandit", "corridor", "twostate", "chain", "garnet", "grid", "FrozenLake-v1",
          "FrozenLake8x8-v1", "CliffWalking-v1", "Taxi-v3", "lqr"]
-HELD_OUT = range(101, 111)  # the defaults were tuned on seeds 1 to 5
+HELD_OUT = range(201, 211)  # the defaults were tuned on lower seeds
 
 
 def exact_step(task: str, updates: int) -> tuple[float, float]:

@@ -142,6 +142,8 @@ Test(features, files_as_people_save_them)
         "1,2\n3,4\n5,6",
         "\xEF\xBB\xBF"
         "My features,,\r\n\r\nu,v,\r\n 1 , 2,\r\n\"3\",4e0,\r\n,,\r\n5,6,\r\n",
+        "a,b\n1,2\n3,4\n5,6",
+        "s,a,u,v\n-,-,m,m/s\n0,0,1,2\n0,1,3,4\n0,2,5,6",
         ",0,1\n0,1,2\n1,3,4\n2,5,6\n",
         "Action,u,State,v\n2,5,0,6\n0,1,0,2\n# a remark\n1,3,0,4\n",
     };
@@ -157,9 +159,9 @@ Test(features, files_as_people_save_them)
 Test(features, a_wrong_file_gets_its_line_and_cause)
 {
     const struct refusal cases[] = {
-        {"1,2\n3,4", "f has 2 rows of numbers, but 1 states and 3 actions need 3"},
+        {"1,2\n3,4", "f: expected 3 rows of numbers, one for each state and action, not 2"},
         {"1\n2\n3\n4", "f:4: too many rows"},
-        {"1,2\n3\n5,6", "f:2: this row has 1 columns, not 2"},
+        {"1,2\n3\n5,6", "f:2: expected 2 columns, not 1"},
         {"1,2\n3,nan\n5,6", "f:2: column 2 holds 'nan'"},
         {"1,5;2\n", "f:1: separate the columns with commas"},
         {"state,action,u\n0,1,5\n0,1,6", "f:3: state 0 and action 1 come twice"},
