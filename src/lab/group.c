@@ -73,22 +73,25 @@ void plg_group_release(struct plg_group *group)
     plg_arena_free(&group->arena);
 }
 
-static double curve_bytes(const struct plg_group *group, size_t points)
+static double all_bytes(const struct plg_group *group)
 {
-    return (double)(plg_group_trials(group) * group->curve_count * (points + 1) * sizeof(double));
+    return (double)plg_group_trials(group) * (double)plg_group_curve_bytes(group);
 }
 
-/* Fewer points for very many seeds, and no more than one for each unit of a whole budget. */
+/* Fewer points for very many seeds, and at whole numbers if the unit is whole and that can be. */
 static void choose_points(struct plg_group *group)
 {
-    size_t points = group->params.points;
-    while (points > 25 && curve_bytes(group, points) > AMPLE_BYTES)
-        points /= 2;
+    size_t *points = &group->params.points;
+    while (*points > 25 && all_bytes(group) > AMPLE_BYTES)
+        *points /= 2;
     const double budget = group->params.budget.count;
-    if (budget < (double)points && plg_config_is(&group->config, "unit_whole", "on"))
-        points = (size_t)ceil(budget);
-    group->params.points = points;
-    plg_config_set(&group->config, "points", plg_number_format((double)points).text);
+    if (plg_config_is(&group->config, "unit_whole", "on")) {
+        size_t divisor = *points = (size_t)fmin((double)*points, ceil(budget));
+        while (2 * divisor > *points && fmod(budget, (double)divisor) != 0)
+            divisor--;
+        *points = fmod(budget, (double)divisor) == 0 ? divisor : *points;
+    }
+    plg_config_set(&group->config, "points", plg_number_format((double)*points).text);
 }
 
 enum plg_status plg_group_complete(struct plg_group *group, struct plg_error *error)
@@ -102,14 +105,14 @@ enum plg_status plg_group_complete(struct plg_group *group, struct plg_error *er
                         group->row_count, params->seeds, plg_group_trials(group), PLG_MAX_TRIALS);
     if (!plg_config_get(&group->config, "points"))
         choose_points(group);
-    if (curve_bytes(group, params->points) > MOST_BYTES)
+    if (all_bytes(group) > MOST_BYTES)
         return PLG_FAIL(error, PLG_TOO_LARGE,
                         "the curves would take more than %g MiB; ask for fewer points or seeds",
                         MOST_BYTES / (1 << 20));
 
     const size_t count = plg_group_trials(group), each = group->curve_count * (params->points + 1);
     struct plg_trial *trials = PLG_NEW(&group->arena, struct plg_trial, count);
-    double *values = PLG_NEW(&group->arena, double, count *each);
+    double *values = PLG_NEW(&group->arena, double, (count * each));
     PLG_TRY(plg_arena_check(&group->arena, "the curves", error));
     for (size_t i = 0; i < count; i++)
         trials[i].values = values + i * each;

@@ -121,6 +121,12 @@ static inline double *plg_trial_curve(const struct plg_group *group, const struc
     return trial->values + curve * (group->params.points + 1);
 }
 
+/* Of one trial. */
+static inline size_t plg_group_curve_bytes(const struct plg_group *group)
+{
+    return group->curve_count * (group->params.points + 1) * sizeof(double);
+}
+
 /* Makes a trial whose fields and curves are filled in count. */
 void plg_group_close_trial(struct plg_group *group, struct plg_trial *trial);
 

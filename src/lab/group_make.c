@@ -1,9 +1,11 @@
 /* Making an empty group for a roster: checking its entrants, and describing them in words. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "lab/group.h"
+#include "lab/hash.h"
 
 static const char *base_name(const char *path)
 {
@@ -27,6 +29,17 @@ static void name_metric(struct plg_config *config, const char *role,
     set_switch(config, key, metric->flags & PLG_METRIC_LOG);
 }
 
+/* So that results from other data are not merged. */
+static void name_input(struct plg_config *config, const struct plg_task *task)
+{
+    for (const struct plg_file *file = task->files.first; task->path && file; file = file->next)
+        if (strcmp(file->path, task->path) == 0) {
+            char hash[24];
+            snprintf(hash, sizeof hash, "%016" PRIx64, plg_hash(file->text, file->size));
+            plg_config_set(config, "input_hash", hash);
+        }
+}
+
 /* What the whole group takes from its first entrant. */
 static void describe_group(struct plg_config *config, const struct plg_entrant *entrant,
                            const struct plg_solver *solver)
@@ -37,6 +50,7 @@ static void describe_group(struct plg_config *config, const struct plg_entrant *
         if (!plg_config_get(config, *key))
             plg_config_set(config, *key, plg_config_get(&plan->config, *key));
     plg_config_set(config, "task", task->path ? base_name(task->path) : task->type->name);
+    name_input(config, task);
     name_metric(config, "score", plg_column_of_row(solver, solver->score).metric);
     set_switch(config, "lower_is_better", solver->lower_is_better);
     const struct plg_setting *swept =

@@ -17,7 +17,9 @@ libpolgrad_a_SOURCES += src/lab/average.c
 # Many seeds at once.
 libpolgrad_a_SOURCES += \
 	src/lab/crew.c src/lab/crew.h \
+	src/lab/farm.c src/lab/farm.h \
 	src/lab/group.c src/lab/group.h \
+	src/lab/group_file.c src/lab/group_file.h \
 	src/lab/group_make.c \
 	src/lab/knob.c src/lab/knob.h \
 	src/lab/roster.c src/lab/roster.h \

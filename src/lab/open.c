@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "lab/group_file.h"
 #include "lab/hash.h"
 #include "lab/open_run.h"
 #include "lab/record.h"
@@ -21,26 +22,6 @@ static enum plg_status damaged(struct reader *reader, const char *what, struct p
     plg_store_damaged(&reader->store, what);
     *error = reader->store.error;
     return PLG_INVALID;
-}
-
-static enum plg_status check_file(struct reader *reader, struct plg_error *error)
-{
-    struct plg_store *store = &reader->store;
-    sqlite3_stmt *query = plg_store_query(store, "PRAGMA user_version", "");
-    const int version = plg_store_next(store, query) ? sqlite3_column_int(query, 0) : 0;
-    if (version > PLG_WORKSPACE_VERSION)
-        return PLG_FAIL(error, PLG_INVALID,
-                        "a newer polgrad saved it, as version %d; this one reads up to version %d",
-                        version, PLG_WORKSPACE_VERSION);
-    /* This sees to the indexes, and the checksum to the values. */
-    query = plg_store_query(store, "PRAGMA integrity_check(1)", "");
-    if (!plg_store_next(store, query) || strcmp(plg_store_text(query, 0), "ok") != 0)
-        return damaged(reader, "its tables are broken", error);
-    const int64_t checksum = plg_store_checksum(store);
-    query = plg_store_query(store, "SELECT value FROM checksum", "");
-    if (!plg_store_next(store, query) || sqlite3_column_int64(query, 0) != checksum)
-        return damaged(reader, "its checksum is wrong", error);
-    return PLG_OK;
 }
 
 /* A file that the workspace does not hold is sought where it was, then beside the workspace. */
@@ -227,7 +208,7 @@ static enum plg_status get_workspace(struct reader *reader, struct plg_workspace
                                      struct plg_error *error)
 {
     struct plg_store *store = &reader->store;
-    PLG_TRY(check_file(reader, error));
+    PLG_TRY(plg_store_verify(store, error));
     sqlite3_stmt *row = plg_store_query(store, "SELECT current_run, last_id FROM workspace", "");
     if (plg_store_next(store, row)) {
         workspace->last_id = plg_store_count(store, row, 1, INT32_MAX);
@@ -236,6 +217,7 @@ static enum plg_status get_workspace(struct reader *reader, struct plg_workspace
     plg_store_get_config(store, "view", 0, &workspace->view);
     PLG_TRY(get_tasks(reader, error));
     PLG_TRY(get_plans(reader, error));
+    PLG_TRY(plg_store_get_groups(store, workspace, error));
     return get_runs(reader, workspace, error);
 }
 

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "base/vector.h"
 #include "lab/draft.h"
+#include "lab/group_file.h"
 #include "lab/hash.h"
 #include "lab/record.h"
 #include "lab/store.h"
@@ -10,9 +11,7 @@
 enum { LARGEST_KEPT_FILE = 4 << 20, CHECKPOINT_BUDGET = 2 << 20 };
 
 static const char SCHEMA[] =
-    "BEGIN;"
     "CREATE TABLE workspace (current_run, last_id);"
-    "CREATE TABLE settings (kind, owner, key, value);"
     "CREATE TABLE tasks (id INTEGER PRIMARY KEY, type, path, location, seed);"
     "CREATE TABLE files (task, path, hash);"
     "CREATE TABLE contents (hash INTEGER PRIMARY KEY, text);"
@@ -23,8 +22,6 @@ static const char SCHEMA[] =
     "CREATE TABLE history (run, first, count, metric, start, step, data);"
     "CREATE TABLE checkpoints (run, at, name, data);"
     "CREATE TABLE samples (run, probe, metric, data);"
-    "CREATE TABLE checksum (value);"
-    "CREATE INDEX settings_of ON settings (kind, owner);"
     "CREATE INDEX log_of ON log (run);"
     "CREATE INDEX events_of ON events (run);"
     "CREATE INDEX history_of ON history (run);"
@@ -168,12 +165,7 @@ static enum plg_status put_workspace(struct writer *writer, const struct plg_wor
                                      struct plg_error *error)
 {
     struct plg_store *store = &writer->store;
-    char *header = sqlite3_mprintf("PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                   PLG_WORKSPACE_MAGIC, PLG_WORKSPACE_VERSION);
-    if (!header)
-        return PLG_NO_MEMORY(error);
-    plg_store_script(store, header);
-    sqlite3_free(header);
+    plg_store_begin(store, PLG_WORKSPACE_MAGIC);
     plg_store_script(store, SCHEMA);
     plg_store_put(store, "INSERT INTO workspace VALUES (?, ?)", "uu", workspace->current,
                   workspace->last_id);
@@ -185,9 +177,9 @@ static enum plg_status put_workspace(struct writer *writer, const struct plg_wor
         put_run(writer, copy);
         plg_run_release(copy);
     }
-    plg_store_put(store, "INSERT INTO checksum VALUES (?)", "i", plg_store_checksum(store));
-    plg_store_script(store, "COMMIT");
-    return plg_store_check(store, error);
+    plg_store_put_groups(store, (const struct plg_group *const *)workspace->groups,
+                         workspace->group_count);
+    return plg_store_commit(store, error);
 }
 
 enum plg_status plg_workspace_save(const struct plg_workspace *workspace, const char *path,

@@ -1,8 +1,11 @@
 #include "lab/store.h"
 
 #include <assert.h>
+#include <errno.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "lab/hash.h"
 
@@ -180,7 +183,8 @@ static uint64_t hash_value(sqlite3_stmt *query, int column)
     return plg_hash(bytes, (size_t)sqlite3_column_bytes(query, column)) + (uint64_t)type;
 }
 
-int64_t plg_store_checksum(struct plg_store *store)
+/* Of every value in every table but `checksum`. */
+static int64_t checksum_of(struct plg_store *store)
 {
     uint64_t sum = 0;
     sqlite3_stmt *tables = plg_store_query(
@@ -198,4 +202,64 @@ int64_t plg_store_checksum(struct plg_store *store)
         sqlite3_finalize(rows);
     }
     return (int64_t)(sum >> 1);
+}
+
+void plg_store_begin(struct plg_store *store, uint32_t magic)
+{
+    char header[96];
+    snprintf(header, sizeof header, "PRAGMA application_id = %u; PRAGMA user_version = %d", magic,
+             PLG_WORKSPACE_VERSION);
+    plg_store_script(store, header);
+    plg_store_script(store, "BEGIN;"
+                            "CREATE TABLE settings (kind, owner, key, value);"
+                            "CREATE TABLE checksum (value);"
+                            "CREATE INDEX settings_of ON settings (kind, owner);");
+}
+
+enum plg_status plg_store_commit(struct plg_store *store, struct plg_error *error)
+{
+    plg_store_put(store, "INSERT INTO checksum VALUES (?)", "i", checksum_of(store));
+    plg_store_script(store, "COMMIT");
+    return plg_store_check(store, error);
+}
+
+enum plg_status plg_store_recognise(const char *path, uint32_t magic, const char *what,
+                                    struct plg_error *error)
+{
+    enum { APPLICATION_ID = 68, HEADER_BYTES = 72 };
+    struct stat about;
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return PLG_FAIL(error, PLG_IO, "it is not a regular file");
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return PLG_FAIL(error, PLG_IO, "%s", strerror(errno));
+    unsigned char header[HEADER_BYTES] = {0};
+    const size_t size = fread(header, 1, sizeof header, file);
+    fclose(file);
+    uint32_t found = 0;
+    for (size_t i = APPLICATION_ID; i < HEADER_BYTES; i++)
+        found = found << 8 | header[i];
+    if (memcmp(header, "SQLite format 3", 16) != 0 || found != magic)
+        return PLG_FAIL(error, PLG_INVALID, "it is %s%s", size ? "not " : "empty",
+                        size ? what : "");
+    return PLG_OK;
+}
+
+enum plg_status plg_store_verify(struct plg_store *store, struct plg_error *error)
+{
+    sqlite3_stmt *query = plg_store_query(store, "PRAGMA user_version", "");
+    const int version = plg_store_next(store, query) ? sqlite3_column_int(query, 0) : 0;
+    if (version > PLG_WORKSPACE_VERSION)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "a newer polgrad saved it, as version %d; this one reads up to version %d",
+                        version, PLG_WORKSPACE_VERSION);
+    /* This sees to the indexes, and the checksum to the values. */
+    query = plg_store_query(store, "PRAGMA integrity_check(1)", "");
+    if (!plg_store_next(store, query) || strcmp(plg_store_text(query, 0), "ok") != 0)
+        plg_store_damaged(store, "its tables are broken");
+    const int64_t checksum = checksum_of(store);
+    query = plg_store_query(store, "SELECT value FROM checksum", "");
+    if (!plg_store_next(store, query) || sqlite3_column_int64(query, 0) != checksum)
+        plg_store_damaged(store, "its checksum is wrong");
+    return plg_store_check(store, error);
 }

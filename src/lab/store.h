@@ -28,6 +28,14 @@ void plg_store_open(struct plg_store *store, const char *path, bool writing,
 enum plg_status plg_store_check(const struct plg_store *store, struct plg_error *error);
 void plg_store_close(struct plg_store *store);
 
+/* The first and last steps of writing. They see to the version, the checksum and `settings`. */
+void plg_store_begin(struct plg_store *store, uint32_t magic);
+enum plg_status plg_store_commit(struct plg_store *store, struct plg_error *error);
+/* The first steps of reading: before it is opened, from its first bytes, and after. */
+enum plg_status plg_store_recognise(const char *path, uint32_t magic, const char *what,
+                                    struct plg_error *error);
+enum plg_status plg_store_verify(struct plg_store *store, struct plg_error *error);
+
 void plg_store_script(struct plg_store *store, const char *sql);
 /* `sql` is a string literal. `types` has a letter for each parameter: i for an int64_t, u for a
  * uint32_t, d for a double, s for a string or NULL, b for a pointer or NULL and then a size_t. */
@@ -44,8 +52,5 @@ void plg_store_put_config(struct plg_store *store, const char *kind, uint32_t ow
                           const struct plg_config *config);
 void plg_store_get_config(struct plg_store *store, const char *kind, uint32_t owner,
                           struct plg_config *config);
-
-/* Of every value in every table but `checksum`. */
-int64_t plg_store_checksum(struct plg_store *store);
 
 #endif

@@ -8,6 +8,8 @@
 struct plg_workspace {
     struct plg_run **runs;
     size_t run_count;
+    struct plg_group **groups;
+    size_t group_count;
     unsigned current, last_id;
     struct plg_config view;
 };

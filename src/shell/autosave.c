@@ -146,6 +146,8 @@ static uint64_t signature(const struct plg_lab *lab)
         sum = plg_hash_mix(sum, (uint64_t)standing.end << 32 | standing.update);
         sum = plg_hash_mix(sum, 2 * lab->runs[i]->edits + standing.diverged);
     }
+    for (size_t i = 0; i < lab->group_count; i++)
+        sum = plg_hash_mix(sum, (uint64_t)lab->groups[i]->id << 32 | lab->groups[i]->trained);
     for (size_t i = 0; i < lab->view.count; i++)
         sum = plg_hash_mix(
             sum, plg_hash(lab->view.entries[i].value, strlen(lab->view.entries[i].value)));

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "view/seeds.h"
-
 /* A budget's unit may stand apart from its count. */
 static void join_budget(struct plg_call *call)
 {
@@ -94,9 +92,7 @@ enum plg_status plg_contest_hold(struct plg_call *call, struct plg_error *error)
 {
     struct plg_group *group = ((struct plg_contest *)call->data)->group;
     PLG_TRY(plg_contest_train(call, conclude, error));
-    PLG_TRY(plg_lab_add_group(call->lab, group, error));
-    plg_view_feature_group(call->view, group);
-    return PLG_OK;
+    return plg_call_add_group(call, group, error);
 }
 
 void plg_contest_release(struct plg_call *call)

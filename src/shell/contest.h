@@ -3,6 +3,7 @@
 #define PLG_SHELL_CONTEST_H
 
 #include "lab/crew.h"
+#include "lab/summary.h"
 #include "shell/command.h"
 
 struct plg_contest {
@@ -28,15 +29,30 @@ void plg_offer_group_options(struct plg_completer *completer);
 
 /* groups.c */
 
+/* Adds the group to the lab, and puts up its panes. */
+enum plg_status plg_call_add_group(struct plg_call *call, struct plg_group *group,
+                                   struct plg_error *error);
 /* A NULL `id` means the group that the panes show. */
 enum plg_status plg_call_find_group(const struct plg_call *call, const char *id,
                                     struct plg_group **group, struct plg_error *error);
 
+/* jobs.c; both are for labour */
+
+/* In place of training the group: writes a script for each of its trials into a new folder. */
+enum plg_status plg_contest_farm_out(struct plg_call *call, const char *path,
+                                     const struct plg_work *work, struct plg_error *error);
+/* Gathers the results in such a folder, and says which are missing. It may give a sweep to be
+ * released even if it fails. */
+enum plg_status plg_call_merge(struct plg_call *call, const char *folder,
+                               const struct plg_work *work, struct plg_group **sweep,
+                               struct plg_error *error);
+
 /* standings.c */
 
-/* The group's description, its "rows" and, for a sweep, "best". False if memory ran out. */
-bool plg_put_group(json_t *object, const struct plg_group *group);
-/* Makes that the call's result, with a table for people. */
+/* The fields of a row that has this rank, from 1. */
+void plg_put_summary(json_t *fields, const struct plg_group *group,
+                     const struct plg_row_summary *summary, size_t rank);
+/* Makes the group's description, its "rows" and a sweep's "best" the call's result. */
 enum plg_status plg_call_report_group(struct plg_call *call, const struct plg_group *group,
                                       struct plg_error *error);
 

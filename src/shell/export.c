@@ -106,6 +106,7 @@ static enum plg_status export_start(struct plg_call *call, struct plg_error *err
     call->words++;
     call->count--;
     PLG_TRY(find_format(export->path, &export->format, error));
+    export->format = plg_export_or_group(call, export->format);
     if (is_an_input(call->lab, export->path))
         return PLG_FAIL(error, PLG_INVALID, "will not overwrite %s: a task reads it", export->path);
     PLG_TRY(export->format->prepare(call, export->format, &export->data, error));
@@ -126,12 +127,14 @@ static void export_complete(struct plg_completer *completer)
 
 const struct plg_command plg_command_export = {
     .name = "export",
-    .usage = "FILE [METRIC…] [run=ID]",
+    .usage = "FILE [METRIC…] [run=ID] | FILE curves|seeds|rows [group=ID]",
     .summary = "Write histories, the plots, θ or a script",
     .help = "The extension decides. .csv and .json have a row for each update of each run, with "
             "what `status` shows and more; name other metrics, such as w_error or seconds, to add "
             "them. .svg, .png and .pdf are the plots. .npy is θ. .plg is a script that reproduces "
-            "the run.",
+            "the run.\n"
+            "For a comparison or a sweep, curves gives a line for each point of each seed, seeds "
+            "one for each seed, and rows the ranking.",
     .example = "run 5; export history.csv w_error",
     .topic = PLG_TOPIC_KEEP,
     .flags = PLG_COMMAND_LOOKS,

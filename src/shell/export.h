@@ -24,6 +24,17 @@ struct plg_export_format {
 };
 
 extern const struct plg_export_format plg_export_csv, plg_export_json, plg_export_npy,
-    plg_export_script, plg_export_svg, plg_export_png, plg_export_pdf;
+    plg_export_script, plg_export_svg, plg_export_png, plg_export_pdf, plg_export_group_csv,
+    plg_export_group_json;
+
+/* The format of a group in place of that of the histories, if the call's words ask for a group or
+ * there is nothing else to write. */
+const struct plg_export_format *plg_export_or_group(struct plg_call *call,
+                                                    const struct plg_export_format *format);
+
+/* Adds the commands that begin a run under this plan with this seed. `file`, unless NULL, is named
+ * in place of the task's own. */
+enum plg_status plg_script_add_start(struct plg_text *out, const struct plg_plan *plan,
+                                     const char *file, uint32_t seed, struct plg_error *error);
 
 #endif

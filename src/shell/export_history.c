@@ -1,11 +1,11 @@
 /* Histories as one tidy table: a row for each update of each run. Nothing in it depends on timing
  * unless `seconds` is asked for, so equal runs give equal files. */
-#include <csv.h>
 #include <math.h>
 #include <string.h>
 
 #include "lab/workspace.h"
 #include "shell/export.h"
+#include "shell/tidy.h"
 
 enum { MAX_FIELDS = 256, LONGEST_VALUE = 40 };
 
@@ -14,11 +14,11 @@ struct table {
     const struct plg_run *only; /* or NULL */
     char **added;
     size_t added_count;
-    bool json;
     /* The columns after run, env and algo: */
     size_t setting_count, metric_count;
     const char *settings[MAX_FIELDS], *metrics[MAX_FIELDS];
-    size_t rows;
+    bool whole[MAX_FIELDS];
+    struct plg_tidy tidy;
 };
 
 static bool has(const char *const *names, size_t count, const char *name)
@@ -94,7 +94,7 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     table->only = id ? run : NULL;
     table->added = call->words;
     table->added_count = call->count;
-    table->json = format == &plg_export_json;
+    table->tidy.json = format == &plg_export_json;
     add_name(table->settings, &table->setting_count, "seed");
     for (size_t i = 0; i < call->lab->run_count; i++)
         if (!id || call->lab->runs[i] == run)
@@ -122,48 +122,7 @@ static json_t *labels_of(const struct table *table, unsigned id, const struct pl
     return labels;
 }
 
-static void write_csv_head(const struct table *table, json_t *labels, FILE *file)
-{
-    for (void *field = json_object_iter(labels); field;
-         field = json_object_iter_next(labels, field))
-        fprintf(file, "%s,", json_object_iter_key(field));
-    for (size_t i = 0; i < table->metric_count; i++)
-        fprintf(file, "%s%c", table->metrics[i], i + 1 < table->metric_count ? ',' : '\n');
-}
-
-static void write_csv_row(const struct table *table, json_t *labels, const double *values,
-                          FILE *file)
-{
-    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
-        const json_t *label = json_object_iter_value(at);
-        const char *text = json_string_value(label);
-        if (text && strchr(text, ','))
-            csv_fwrite(file, text, strlen(text));
-        else if (!json_is_null(label))
-            fputs(text ? text : plg_number_format(json_number_value(label)).text, file);
-        fputc(',', file);
-    }
-    for (size_t i = 0; i < table->metric_count; i++) {
-        if (fabs(values[i]) < 0x1p53 && values[i] == floor(values[i]))
-            fprintf(file, "%lld", (long long)values[i]);
-        else if (isfinite(values[i]))
-            fprintf(file, "%.17g", values[i]);
-        fputc(i + 1 < table->metric_count ? ',' : '\n', file);
-    }
-}
-
-static void write_json_row(const struct table *table, json_t *row, const struct plg_column *columns,
-                           const double *values, FILE *file)
-{
-    for (size_t i = 0; i < table->metric_count; i++)
-        json_object_set_new(row, table->metrics[i],
-                            columns[i].metric ? plg_json_metric(columns[i].metric, values[i])
-                                              : json_null());
-    fputs(table->rows ? ",\n" : "[\n", file);
-    json_dumpf(row, file, 0);
-}
-
-static enum plg_status write_run(struct table *table, struct plg_run *run, FILE *file,
+static enum plg_status write_run(struct table *table, struct plg_run *run,
                                  const struct plg_work *work, struct plg_error *error)
 {
     struct plg_column columns[MAX_FIELDS];
@@ -171,6 +130,7 @@ static enum plg_status write_run(struct table *table, struct plg_run *run, FILE 
         if (!plg_column_named(run->solver, table->metrics[i], &columns[i]) ||
             !is_wanted(table, run->solver, &columns[i]))
             columns[i] = (struct plg_column){0};
+        table->whole[i] = columns[i].metric && columns[i].metric->flags & PLG_METRIC_WHOLE;
         PLG_TRY(
             plg_demand_meet(&(struct plg_demand){run, columns[i], SIZE_MAX, false}, work, error));
     }
@@ -180,17 +140,12 @@ static enum plg_status write_run(struct table *table, struct plg_run *run, FILE 
         struct plg_plan *plan = plg_run_plan_at(run, (uint32_t)update, &last);
         json_t *labels = labels_of(table, run->id, plan);
         plg_plan_release(plan);
-        if (table->rows == 0 && !table->json)
-            write_csv_head(table, labels, file);
-        for (; update <= last && plg_work_check(work, error) == PLG_OK; update++, table->rows++) {
+        for (; update <= last && plg_work_check(work, error) == PLG_OK; update++) {
             double values[MAX_FIELDS];
             for (size_t i = 0; i < table->metric_count; i++)
                 values[i] =
                     columns[i].metric ? plg_run_value(run, columns[i], (uint32_t)update) : NAN;
-            if (table->json)
-                write_json_row(table, labels, columns, values, file);
-            else
-                write_csv_row(table, labels, values, file);
+            plg_tidy_row(&table->tidy, labels, values);
         }
         json_decref(labels);
         PLG_TRY(plg_work_check(work, error));
@@ -202,16 +157,18 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
                                    struct plg_error *error)
 {
     struct table *table = data;
+    table->tidy = (struct plg_tidy){file,           table->tidy.json, table->metric_count,
+                                    table->metrics, table->whole,     0};
     for (size_t i = 0; i < table->workspace.run_count; i++) {
         if (table->only && table->workspace.runs[i] != table->only)
             continue;
         struct plg_run *copy;
         PLG_TRY(plg_run_clone(table->workspace.runs[i], &copy, error));
-        const enum plg_status status = write_run(table, copy, file, work, error);
+        const enum plg_status status = write_run(table, copy, work, error);
         plg_run_release(copy);
         PLG_TRY(status);
     }
-    fputs(table->json ? "\n]\n" : "", file);
+    plg_tidy_end(&table->tidy);
     return PLG_OK;
 }
 

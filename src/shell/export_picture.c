@@ -4,6 +4,7 @@
 
 #include "plot/picture.h"
 #include "shell/plot.h"
+#include "view/choice.h"
 #include "view/pane.h"
 
 /* In characters. Each page is 16:9, and a lone pane has larger text. */
@@ -31,9 +32,18 @@ static void compose(struct plg_call *call, void *data)
 }
 
 /* Panes that a command has put up, such as a comparison, need not be of the current run. */
-static void write_caption(const struct plg_call *call, struct plg_figure *caption)
+static void write_caption(const struct plg_call *call, const char *panes,
+                          struct plg_figure *caption)
 {
+    struct plg_choice first;
+    const struct plg_pane *pane;
+    struct plg_error error;
     caption->bare = true;
+    if (plg_choice_next(&panes, &first) &&
+        plg_pane_find(call->run->solver, first.name, &pane, &error) == PLG_OK && pane->caption) {
+        pane->caption(call->view, caption);
+        return;
+    }
     plg_text_add(&caption->title, "%s", plg_run_task_name(call->run));
     if (call->view->featured.panes.length)
         return;
@@ -57,7 +67,7 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     for (const char *at = plg_text_string(&picture->panes); *at; at++)
         count += *at == ' ';
     picture->paper = count == 1 ? one_pane : count <= 4 ? few_panes : many_panes;
-    write_caption(call, &picture->caption);
+    write_caption(call, plg_text_string(&picture->panes), &picture->caption);
     compose(call, picture);
     return PLG_OK;
 }

@@ -72,17 +72,16 @@ static void add_setting(struct script *script, const struct plg_setting *row, co
     plg_config_set(&script->written, row->name, value);
 }
 
-static void add_task(struct script *script, const struct plg_plan *plan)
+static void add_task(struct script *script, const struct plg_plan *plan, const char *file,
+                     const char *seed)
 {
     const struct plg_task *task = plan->task;
     plg_text_add(&script->text, "env %s%s", task->type->name, task->path ? " " : "");
     if (task->path)
-        add_value(script, task->path, task->type->file != PLG_FILE_NAME);
-    const struct plg_setting *row;
-    for (size_t i = 0; (row = plg_setting_at(task->type, i)); i++)
-        if (plg_setting_is_option(task->type, row) || strcmp(row->name, "seed") == 0)
-            add_setting(script, row, plg_plan_value(plan, row));
-    plg_text_add(&script->text, "\n");
+        add_value(script, file ? file : task->path, !file && task->type->file != PLG_FILE_NAME);
+    for (const struct plg_setting *row = task->type->options; row && row->name; row++)
+        add_setting(script, row, plg_plan_value(plan, row));
+    plg_text_add(&script->text, " seed=%s\n", seed);
 }
 
 /* Defaults are spelled out, so that the script outlives them. */
@@ -91,7 +90,8 @@ static enum plg_status add_plan(struct script *script, const struct plg_plan *pl
 {
     struct plg_solver *solver;
     PLG_TRY(plg_solver_alloc(plan->task, plan->algorithm, &plan->config, 1, &solver, error));
-    if (script->algorithm == plan->algorithm)
+    const bool changes = script->algorithm == plan->algorithm;
+    if (changes)
         plg_text_add(&script->text, "set");
     else
         plg_text_add(&script->text, script->algorithm ? "fork algo=%s" : "algo %s",
@@ -105,22 +105,34 @@ static enum plg_status add_plan(struct script *script, const struct plg_plan *pl
                              plg_config_get(&script->written, row->name) ||
                              (plg_setting_applies(row, solver) && !(row->flags & PLG_SETTING_VIEW));
         /* A step size lapses with its optimizer. */
-        if (matters && (!plg_config_is(&script->written, row->name, value) ||
-                        (row->flags & PLG_SETTING_STEP_SIZE)))
+        if (matters && strcmp(row->name, "seed") != 0 &&
+            (!plg_config_is(&script->written, row->name, value) ||
+             (row->flags & PLG_SETTING_STEP_SIZE)))
             add_setting(script, row, value);
     }
-    if (script->text.length == bare) /* only a setting without effect has changed */
+    if (script->text.length == bare && changes) /* only a setting without effect has changed */
         add_setting(script, plg_common_settings, plg_plan_value(plan, plg_common_settings));
     plg_text_add(&script->text, "\n");
     plg_solver_free(solver);
     return PLG_OK;
 }
 
+enum plg_status plg_script_add_start(struct plg_text *out, const struct plg_plan *plan,
+                                     const char *file, uint32_t seed, struct plg_error *error)
+{
+    struct script script = {.text = *out};
+    add_task(&script, plan, file, plg_number_format(seed).text);
+    const enum plg_status status = add_plan(&script, plan, error);
+    *out = script.text;
+    plg_config_free(&script.written);
+    return status;
+}
+
 static enum plg_status add_run(struct script *script, const struct plg_run *run,
                                struct plg_error *error)
 {
     plg_text_add(&script->text, "# A polgrad script that reproduces a run.\n");
-    add_task(script, run->plan);
+    add_task(script, run->plan, NULL, plg_config_get(&run->plan->config, "seed"));
     const uint32_t update = plg_run_standing(run).update;
     bool up_to_date = false;
     for (uint32_t made = 0, last; made < update; made = last) {

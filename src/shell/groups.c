@@ -4,6 +4,14 @@
 #include "shell/contest.h"
 #include "view/seeds.h"
 
+enum plg_status plg_call_add_group(struct plg_call *call, struct plg_group *group,
+                                   struct plg_error *error)
+{
+    PLG_TRY(plg_lab_add_group(call->lab, group, error));
+    plg_view_feature_group(call->view, group);
+    return PLG_OK;
+}
+
 enum plg_status plg_call_find_group(const struct plg_call *call, const char *id,
                                     struct plg_group **group, struct plg_error *error)
 {

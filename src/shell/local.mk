@@ -28,10 +28,13 @@ libfront_a_SOURCES += src/shell/rate.c src/shell/truth.c
 libfront_a_SOURCES += \
 	src/shell/compare.c \
 	src/shell/contest.c src/shell/contest.h \
+	src/shell/export_group.c \
 	src/shell/grid.c src/shell/grid.h \
 	src/shell/groups.c \
+	src/shell/jobs.c \
 	src/shell/standings.c \
 	src/shell/sweep.c \
+	src/shell/tidy.c src/shell/tidy.h \
 	src/shell/tune.c
 libfront_a_SOURCES += \
 	src/shell/autosave.c \

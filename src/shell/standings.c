@@ -20,13 +20,9 @@ static void put_settings(json_t *object, const struct plg_config *config)
         plg_put_setting(object, config->entries[i].key, config->entries[i].value);
 }
 
-static json_t *row_fields(const struct plg_group *group, const struct plg_row_summary *summary,
-                          size_t rank)
+void plg_put_summary(json_t *fields, const struct plg_group *group,
+                     const struct plg_row_summary *summary, size_t rank)
 {
-    const struct plg_row *row = &group->rows[summary->row];
-    json_t *fields = json_object(), *settings = json_object();
-    plg_put_string(fields, "label", row->label);
-    put_settings(fields, &row->swept);
     plg_put_count(fields, "rank", rank);
     plg_put_count(fields, "seeds", summary->seeds);
     plg_put_number(fields, "final", summary->final.mean);
@@ -40,8 +36,18 @@ static json_t *row_fields(const struct plg_group *group, const struct plg_row_su
     plg_put_count(fields, "reached", summary->reached);
     plg_put_count(fields, "held", summary->held);
     plg_put_number(fields, "to_target", summary->to_target.middle);
-    plg_put_string(fields, "cost", row->cost);
+    plg_put_string(fields, "cost", group->rows[summary->row].cost);
     plg_put_count(fields, "diverged", summary->diverged);
+}
+
+static json_t *row_fields(const struct plg_group *group, const struct plg_row_summary *summary,
+                          size_t rank)
+{
+    const struct plg_row *row = &group->rows[summary->row];
+    json_t *fields = json_object(), *settings = json_object();
+    plg_put_string(fields, "label", row->label);
+    put_settings(fields, &row->swept);
+    plg_put_summary(fields, group, summary, rank);
     put_settings(settings, &row->settings);
     json_object_set_new(fields, "settings", settings);
     return fields;
@@ -84,16 +90,6 @@ static void put_ranked(json_t *object, const struct plg_group *group,
     if (plg_group_is_sweep(group))
         json_object_set_new(object, "best",
                             ranking->seeds ? row_fields(group, ranking, 1) : json_null());
-}
-
-bool plg_put_group(json_t *object, const struct plg_group *group)
-{
-    struct plg_row_summary *ranking = plg_group_ranking(group);
-    if (ranking)
-        put_ranked(object, group, ranking);
-    const bool ranked = ranking != NULL;
-    free(ranking);
-    return ranked;
 }
 
 static void put_mean(json_t *cells, const char *key, struct plg_mean mean)

@@ -5,6 +5,7 @@
 struct sweep {
     struct plg_contest contest;
     struct plg_grid grid;
+    const char *jobs; /* a folder, or NULL */
 };
 
 static void release(struct plg_call *call)
@@ -36,17 +37,19 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_work *wor
     PLG_TRY(plg_grid_enter(&sweep->grid, contest->base, work, &contest->roster, error));
     PLG_TRY(plg_contest_make_group(call, work, error));
     warn_of_idle_axes(call);
-    return PLG_OK;
+    return sweep->jobs ? plg_contest_farm_out(call, sweep->jobs, work, error) : PLG_OK;
 }
 
 static enum plg_status start(struct plg_call *call, struct plg_error *error)
 {
     struct sweep *sweep = call->data;
+    const char *jobs = plg_call_take(call, "jobs");
+    sweep->jobs = jobs ? plg_call_path(call, jobs, false) : NULL;
     PLG_TRY(plg_contest_begin(call, 0, error));
     for (size_t i = 0; i < call->count; i++)
         PLG_TRY(plg_grid_read(&sweep->grid, call->words[i], call->run->plan->task->type,
                               &call->arena, error));
-    return plg_call_defer(call, prepare, plg_contest_hold);
+    return plg_call_defer(call, prepare, jobs ? NULL : plg_contest_hold);
 }
 
 static void complete(struct plg_completer *completer)

@@ -54,6 +54,33 @@ void plg_view_feature_group(struct plg_view *view, const struct plg_group *group
     plg_text_free(&panes);
 }
 
+static bool all_rows_have(const struct plg_group *group, const char *key, const char *value)
+{
+    for (size_t row = 0; row < group->row_count; row++)
+        if (!plg_config_is(&group->rows[row].settings, key, value))
+            return false;
+    return true;
+}
+
+void plg_group_caption(struct plg_view *view, struct plg_figure *caption)
+{
+    const struct plg_group *group = plg_view_group(view);
+    if (!group)
+        return;
+    const char *algorithm = plg_config_get(&group->rows->settings, "algo");
+    plg_text_add(&caption->title, "%s", group->params.task);
+    if (all_rows_have(group, "algo", algorithm))
+        plg_text_add(&caption->note, "%s:", algorithm);
+    char *words = strndup(group->rows->brief, strcspn(group->rows->brief, ";")), *rest = words;
+    for (char *key; (key = strsep(&rest, " "));) {
+        char *value = key;
+        strsep(&value, "=");
+        if (value && all_rows_have(group, key, value))
+            plg_text_add(&caption->note, "%s%s %s", caption->note.length ? "  " : "", key, value);
+    }
+    free(words);
+}
+
 static void forget(void *state)
 {
     struct digest *digest = state;
@@ -177,7 +204,9 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
         plg_text_add(&figure->message, "this group was made without metric=");
         return;
     }
-    plg_text_add(&figure->title, "%s on %s", group->params.curves[curve].label, group->params.task);
+    plg_text_add(&figure->title, "%s", group->params.curves[curve].label);
+    if (scene->medium != PLG_IN_PICTURE)
+        plg_text_add(&figure->title, " on %s", group->params.task);
     plg_seeds_axes(scene, figure, group, curve);
     add_rows(digest, curve, figure);
     size_t fewest = SIZE_MAX, most = 0;
@@ -196,6 +225,7 @@ const struct plg_pane plg_pane_bands = {
     .name = "bands",
     .help = "the score over the seeds of a comparison or a sweep",
     .draw = draw,
+    .caption = plg_group_caption,
     .state_size = sizeof(struct digest),
     .release = forget,
 };
@@ -204,4 +234,5 @@ const struct plg_pane plg_pane_metric_bands = {
     .name = "metric_bands",
     .help = "the same for the metric= of a comparison or a sweep",
     .draw = draw,
+    .caption = plg_group_caption,
 };

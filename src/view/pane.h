@@ -36,6 +36,9 @@ struct plg_pane {
     /* Fills in a zeroed figure, for every frame, on the owner's thread: it must be quick. */
     void (*draw)(const struct plg_scene *scene, struct plg_figure *figure);
 
+    /* Heads a picture that begins with this pane; NULL means the current run does. */
+    void (*caption)(struct plg_view *view, struct plg_figure *caption);
+
     /* Slow work on one iterate, for plg_scene_study(); may be NULL. It runs on the pool, with
      * replay->solver at the update in the given stance, and leaves its result in the arena. */
     enum plg_status (*study)(struct plg_replay *replay, uint32_t variant,

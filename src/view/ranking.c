@@ -66,6 +66,7 @@ const struct plg_pane plg_pane_ranking = {
     .help = "the rows of a comparison or a sweep, the best first",
     .picture = true,
     .draw = draw_ranking,
+    .caption = plg_group_caption,
 };
 
 static int by_value(const void *left, const void *right)
@@ -111,6 +112,7 @@ const struct plg_pane plg_pane_response = {
     .help = "score against the value of a swept setting",
     .picture = true,
     .draw = draw_response,
+    .caption = plg_group_caption,
 };
 
 /* The rows of a grid are in order, with the last setting varying fastest. This gives the number of
@@ -203,4 +205,5 @@ const struct plg_pane plg_pane_heat = {
     .name = "heat",
     .help = "score against the values of two swept settings",
     .draw = draw_heat,
+    .caption = plg_group_caption,
 };

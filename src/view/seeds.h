@@ -17,6 +17,8 @@ void plg_view_feature_knob(struct plg_view *view, const struct plg_knob *knob);
 /* The group on show and its ranking, or else NULL, and a message in the figure. */
 const struct plg_group *plg_scene_group(const struct plg_scene *scene, struct plg_figure *figure,
                                         const struct plg_row_summary **ranking);
+/* Its task, and the settings that its rows share. */
+void plg_group_caption(struct plg_view *view, struct plg_figure *caption);
 /* A row's pen on the page. Those of a long group go by rank, so that the best can be told apart. */
 struct plg_pen plg_row_pen(const struct plg_group *group, size_t row, size_t rank);
 /* Its label, less what all the labels begin with. */

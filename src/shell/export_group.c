@@ -1,0 +1,195 @@
+/* A group as a tidy table: a line for each point of each seed's curve, for each seed, or for each
+ * row. Nothing in it depends on timing, so equal groups give equal files. */
+#include <stdlib.h>
+
+#include "lab/summary.h"
+#include "shell/contest.h"
+#include "shell/export.h"
+#include "shell/tidy.h"
+
+enum grain { CURVES, SEEDS, ROWS, GRAINS };
+static const char *const grains[GRAINS] = {"curves", "seeds", "rows"};
+
+struct table {
+    struct plg_group *group;
+    enum grain grain;
+    bool json;
+    struct plg_config varied; /* its keys are the settings that set the rows apart */
+};
+
+static bool names_group(const struct plg_call *call)
+{
+    for (size_t i = 0; i < call->count; i++) {
+        bool named = plg_name_starts_with(call->words[i], "group=") ||
+                     plg_name_equals(call->words[i], "group");
+        for (size_t grain = 0; grain < GRAINS; grain++)
+            named |= plg_name_equals(call->words[i], grains[grain]);
+        if (named)
+            return true;
+    }
+    return false;
+}
+
+const struct plg_export_format *plg_export_or_group(struct plg_call *call,
+                                                    const struct plg_export_format *format)
+{
+    if (format != &plg_export_csv && format != &plg_export_json)
+        return format;
+    bool has_history = false;
+    for (size_t i = 0; i < call->lab->run_count; i++)
+        has_history |= plg_run_standing(call->lab->runs[i]).end > 0;
+    const bool has_group = call->lab->group_count > 0;
+    if (names_group(call) || (has_group && !has_history && call->count == 0))
+        return format == &plg_export_csv ? &plg_export_group_csv : &plg_export_group_json;
+    if (has_group && call->count == 0)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "For a comparison or a sweep, add curves, seeds or rows.");
+    return format;
+}
+
+static void find_varied(struct table *table)
+{
+    const struct plg_group *group = table->group;
+    plg_config_set(&table->varied, "algo", "");
+    plg_config_merge(&table->varied, &group->rows->swept);
+    struct plg_config first = {0}; /* the first value seen of each setting */
+    for (const struct plg_row *row = group->rows; row < group->rows + group->row_count; row++)
+        for (size_t i = 0; i < row->settings.count; i++) {
+            const struct plg_entry *entry = &row->settings.entries[i];
+            if (!plg_config_get(&first, entry->key))
+                plg_config_set(&first, entry->key, entry->value);
+            else if (!plg_config_is(&first, entry->key, entry->value))
+                plg_config_set(&table->varied, entry->key, "");
+        }
+    plg_config_free(&first);
+}
+
+static enum plg_status prepare(struct plg_call *call, const struct plg_export_format *format,
+                               void **data, struct plg_error *error)
+{
+    struct table *table = *data = PLG_NEW(&call->arena, struct table, 1);
+    PLG_TRY(plg_arena_check(&call->arena, "the table", error));
+    struct plg_group *group;
+    plg_call_take_word(call, "group");
+    PLG_TRY(plg_call_find_group(call, plg_call_take(call, "group"), &group, error));
+    size_t grain = 0;
+    while (grain < GRAINS && !plg_call_take_word(call, grains[grain]))
+        grain++;
+    PLG_TRY(plg_call_at_most(call, 0, error));
+    if (group->trained == 0)
+        return PLG_FAIL(error, PLG_INVALID, "no seed of group %u has ended", group->id);
+    *table = (struct table){.group = plg_group_retain(group),
+                            .grain = grain < GRAINS ? (enum grain)grain : CURVES,
+                            .json = format == &plg_export_group_json};
+    plg_put_count(call->result, "group", group->id);
+    return PLG_OK;
+}
+
+static json_t *labels_of(const struct table *table, const struct plg_row *row)
+{
+    const struct plg_group_params *params = &table->group->params;
+    json_t *labels = json_object();
+    plg_put_string(labels, "label", row->label);
+    for (size_t i = 0; i < table->varied.count; i++) {
+        const char *key = table->varied.entries[i].key, *value = plg_config_get(&row->swept, key);
+        char name[64];
+        snprintf(name, sizeof name, "%s%s", key,
+                 plg_name_equals(key, params->curves[PLG_CURVE_METRIC].name) ? "_setting" : "");
+        if (value || (value = plg_config_get(&row->settings, key)))
+            plg_put_setting(labels, name, value);
+        else
+            json_object_set_new(labels, name, json_null());
+    }
+    return labels;
+}
+
+static void write_seed(const struct table *table, const struct plg_trial *trial, json_t *labels,
+                       struct plg_tidy *tidy)
+{
+    const struct plg_group *group = table->group;
+    const double *scores = plg_trial_curve(group, trial, PLG_CURVE_SCORE);
+    const double *metric =
+        group->curve_count > 1 ? plg_trial_curve(group, trial, PLG_CURVE_METRIC) : scores;
+    plg_put_flag(labels, "diverged", trial->diverged);
+    for (size_t point = 0; table->grain == CURVES && point <= group->params.points; point++)
+        plg_tidy_row(tidy, labels,
+                     (double[]){plg_group_x(group, point), scores[point], metric[point]});
+    if (table->grain == CURVES)
+        return;
+    plg_put_count(labels, "updates", trial->updates);
+    plg_put_number(labels, "final", trial->final);
+    plg_put_number(labels, "auc", trial->auc);
+    if (group->curve_count > 1)
+        plg_put_number(labels, "metric_final", metric[group->params.points]);
+    plg_put_number(labels, "to_target", trial->to_target);
+    plg_put_flag(labels, "held", trial->held);
+    plg_tidy_row(tidy, labels, NULL);
+}
+
+static enum plg_status write_seeds(const struct table *table, struct plg_tidy *tidy,
+                                   const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_group *group = table->group;
+    for (const struct plg_row *row = group->rows; row < group->rows + group->row_count; row++) {
+        json_t *labels = labels_of(table, row);
+        for (size_t i = 0; i < group->params.seeds && plg_work_check(work, error) == PLG_OK; i++) {
+            plg_put_count(labels, "seed", plg_group_seed(group, i));
+            if (row->trials[i].over)
+                write_seed(table, &row->trials[i], labels, tidy);
+        }
+        json_decref(labels);
+    }
+    return plg_work_check(work, error);
+}
+
+static enum plg_status write_rows(const struct table *table, struct plg_tidy *tidy,
+                                  struct plg_error *error)
+{
+    const struct plg_group *group = table->group;
+    struct plg_row_summary *ranking = plg_group_ranking(group);
+    if (!ranking)
+        return PLG_NO_MEMORY(error);
+    for (size_t rank = 0; rank < group->row_count; rank++) {
+        json_t *labels = labels_of(table, &group->rows[ranking[rank].row]);
+        plg_put_summary(labels, group, &ranking[rank], rank + 1);
+        plg_tidy_row(tidy, labels, NULL);
+        json_decref(labels);
+    }
+    free(ranking);
+    return PLG_OK;
+}
+
+static enum plg_status write_table(void *data, FILE *file, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    struct table *table = data;
+    const struct plg_group_params *params = &table->group->params;
+    const char *const names[] = {params->unit.name, params->curves[PLG_CURVE_SCORE].name,
+                                 params->curves[PLG_CURVE_METRIC].name};
+    struct plg_tidy tidy = {.file = file,
+                            .json = table->json,
+                            .count = table->grain == CURVES ? 1 + table->group->curve_count : 0,
+                            .names = names,
+                            .whole = (const bool[]){true, false, false}};
+    find_varied(table);
+    PLG_TRY(table->grain == ROWS ? write_rows(table, &tidy, error)
+                                 : write_seeds(table, &tidy, work, error));
+    plg_tidy_end(&tidy);
+    return PLG_OK;
+}
+
+static void release(void *data)
+{
+    struct table *table = data;
+    plg_group_release(table->group);
+    plg_config_free(&table->varied);
+}
+
+#define TABLE(name)                                                                   \
+    const struct plg_export_format plg_export_group_##name = {.extension = #name,     \
+                                                              .summary = "the group", \
+                                                              .prepare = prepare,     \
+                                                              .write = write_table,   \
+                                                              .release = release}
+TABLE(csv);
+TABLE(json);

@@ -1,0 +1,310 @@
+/* A sweep on other machines: writing its scripts, `job`, which each of them ends in, and merging.
+ */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lab/farm.h"
+#include "lab/group_file.h"
+#include "shell/contest.h"
+#include "shell/export.h"
+#include "shell/parse.h"
+
+enum { NAMED_MISSING = 20, NAMED_REFUSALS = 5 };
+
+struct folder {
+    const struct plg_contest *contest;
+    const char *path;
+    char *whole_path;
+    struct plg_text input; /* the copy of the task's file, from the folder */
+    size_t scripts;        /* that have been begun */
+};
+
+static struct plg_text path_in(const struct folder *folder, const char *name)
+{
+    struct plg_text path = {0};
+    plg_text_add(&path, "%s/%s", folder->path, name);
+    return path;
+}
+
+static struct plg_text script_path(const struct folder *folder, size_t job)
+{
+    struct plg_text path = {0};
+    plg_text_add(&path, "%s/%zu.plg", folder->path, job);
+    return path;
+}
+
+/* These two take the path over. */
+static enum plg_status write_new(struct plg_text path, const char *text, size_t size,
+                                 struct plg_error *error)
+{
+    FILE *file = fopen(plg_text_string(&path), "wbx");
+    bool written = file && fwrite(text, 1, size, file) == size;
+    written = file && fclose(file) == 0 && written;
+    if (!written)
+        plg_error_set(error, PLG_IO, "cannot write %s: %s", plg_text_string(&path),
+                      strerror(errno));
+    plg_text_free(&path);
+    return written ? PLG_OK : PLG_IO;
+}
+
+static void discard(struct plg_text path)
+{
+    remove(plg_text_string(&path));
+    plg_text_free(&path);
+}
+
+/* With its own copy of the task's file, the folder can be taken to another machine. */
+static enum plg_status copy_input(struct folder *folder, struct plg_error *error)
+{
+    const struct plg_task *task = folder->contest->base->task;
+    const struct plg_file *file = task->path ? task->files.first : NULL;
+    while (file && strcmp(file->path, task->path) != 0)
+        file = file->next;
+    if (!file || task->type->runs_code)
+        return PLG_OK;
+    struct plg_text inputs = path_in(folder, "input");
+    mkdir(plg_text_string(&inputs), 0777);
+    plg_text_free(&inputs);
+    plg_text_add(&folder->input, "input/%s", folder->contest->group->params.task);
+    return write_new(path_in(folder, plg_text_string(&folder->input)), file->text, file->size,
+                     error);
+}
+
+static enum plg_status write_script(struct folder *folder, size_t job, struct plg_error *error)
+{
+    const struct plg_group *sweep = folder->contest->group;
+    const struct plg_entrant *entrant = &folder->contest->roster.entrants[plg_job_row(sweep, job)];
+    const uint32_t seed = plg_group_seed(sweep, plg_job_seed(sweep, job));
+    struct plg_text text = {0};
+    plg_text_add(&text, "# Job %zu of the %zu of a polgrad sweep.\n", job, plg_group_trials(sweep));
+    enum plg_status status =
+        plg_script_add_start(&text, entrant->legs->plan, folder->input.data, seed, error);
+    plg_text_add(&text, "job %zu ", job);
+    plg_text_add_word(&text, folder->whole_path);
+    plg_text_add(&text, "\nquit\n");
+    if (status == PLG_OK && text.failed)
+        status = PLG_NO_MEMORY(error);
+    if (status == PLG_OK)
+        status = write_new(script_path(folder, ++folder->scripts), text.data, text.length, error);
+    plg_text_free(&text);
+    return status;
+}
+
+static enum plg_status fill(struct folder *folder, const struct plg_work *work,
+                            struct plg_error *error)
+{
+    const struct plg_group *sweep = folder->contest->group;
+    if (!(folder->whole_path = realpath(folder->path, NULL)))
+        return PLG_FAIL(error, PLG_IO, "cannot use %s: %s", folder->path, strerror(errno));
+    PLG_TRY(copy_input(folder, error));
+    for (size_t job = 1; job <= plg_group_trials(sweep); job++) {
+        PLG_TRY(plg_work_check(work, error));
+        PLG_TRY(write_script(folder, job, error));
+    }
+    struct plg_text manifest = path_in(folder, PLG_FARM_MANIFEST);
+    const enum plg_status status = plg_group_save(sweep, plg_text_string(&manifest), work, error);
+    plg_text_free(&manifest);
+    return status;
+}
+
+static void empty(const struct folder *folder)
+{
+    for (size_t job = 1; job <= folder->scripts; job++)
+        discard(script_path(folder, job));
+    if (folder->input.data) {
+        discard(path_in(folder, folder->input.data));
+        discard(path_in(folder, "input"));
+    }
+}
+
+static bool is_empty_folder(const char *path)
+{
+    DIR *listing = opendir(path);
+    size_t entries = 0;
+    while (listing && entries <= 2 && readdir(listing))
+        entries++;
+    return listing && closedir(listing) == 0 && entries <= 2;
+}
+
+static void say_how_to_run(struct plg_call *call, const char *path, size_t jobs)
+{
+    struct plg_text word = {0};
+    plg_text_add_word(&word, path);
+    const char *folder = plg_text_string(&word);
+    call->terse = true;
+    plg_put_string(call->result, "folder", path);
+    plg_put_count(call->result, "jobs", jobs);
+    plg_call_say(call, PLG_STYLE_PLAIN,
+                 "Wrote %zu scripts. Run them with one of these, then type `open %s`.\n"
+                 "  parallel polgrad --threads 1 ::: %s/*.plg\n"
+                 "  sbatch --array=1-%zu --wrap 'polgrad --threads 1 %s/$SLURM_ARRAY_TASK_ID.plg'",
+                 jobs, folder, folder, jobs, folder);
+    plg_text_free(&word);
+}
+
+enum plg_status plg_contest_farm_out(struct plg_call *call, const char *path,
+                                     const struct plg_work *work, struct plg_error *error)
+{
+    struct folder folder = {.contest = call->data, .path = path};
+    const size_t jobs = plg_group_trials(folder.contest->group);
+    if (jobs > PLG_MAX_JOBS)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "that would be %zu jobs; the limit is %d", jobs,
+                        PLG_MAX_JOBS);
+    const bool made = mkdir(path, 0777) == 0;
+    if (!made && errno != EEXIST)
+        return PLG_FAIL(error, PLG_IO, "cannot make the folder %s: %s", path, strerror(errno));
+    if (!made && !is_empty_folder(path))
+        return PLG_FAIL(error, PLG_INVALID,
+                        "%s is already there; jobs= needs a new or empty folder", path);
+    const enum plg_status status = fill(&folder, work, error);
+    if (status == PLG_OK)
+        say_how_to_run(call, path, jobs);
+    else
+        empty(&folder);
+    if (status != PLG_OK && made)
+        rmdir(path);
+    free(folder.whole_path);
+    plg_text_free(&folder.input);
+    return status;
+}
+
+struct job {
+    struct plg_contest contest;
+    size_t number;
+    const char *folder;
+    struct plg_group *sweep;
+};
+
+static void job_release(struct plg_call *call)
+{
+    plg_contest_release(call);
+    plg_group_release(((struct job *)call->data)->sweep);
+}
+
+static enum plg_status job_deliver(struct plg_call *call, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    const struct job *job = call->data;
+    PLG_TRY(plg_farm_deliver(job->folder, job->number, job->contest.group, work, error));
+    const struct plg_row *row = job->contest.group->rows;
+    plg_put_count(call->result, "job", job->number);
+    plg_put_string(call->result, "label", row->label);
+    plg_put_number(call->result, "final", row->trials->final);
+    plg_put_flag(call->result, "diverged", row->trials->diverged);
+    return PLG_OK;
+}
+
+static enum plg_status job_conclude(struct plg_call *call, struct plg_error *error)
+{
+    const struct plg_contest *contest = call->data;
+    *error = contest->crew->error;
+    PLG_TRY(error->status);
+    if (contest->group->trained == 0)
+        return PLG_FAIL(error, PLG_CANCELLED, "stopped");
+    return plg_call_defer(call, job_deliver, NULL);
+}
+
+static enum plg_status job_train(struct plg_call *call, struct plg_error *error)
+{
+    return plg_contest_train(call, job_conclude, error);
+}
+
+static enum plg_status job_prepare(struct plg_call *call, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    struct job *job = call->data;
+    struct plg_contest *contest = &job->contest;
+    PLG_TRY(plg_farm_load(job->folder, work, &job->sweep, error));
+    if (job->number > plg_group_trials(job->sweep))
+        return PLG_FAIL(error, PLG_INVALID, "the sweep in %s has only %zu jobs", job->folder,
+                        plg_group_trials(job->sweep));
+    plg_config_merge(&contest->options, &job->sweep->config);
+    plg_config_set(&contest->options, "seeds", "1");
+    plg_config_set(&contest->options, "first_seed", plg_config_get(&contest->base->config, "seed"));
+    PLG_TRY(plg_roster_add(&contest->roster,
+                           job->sweep->rows[plg_job_row(job->sweep, job->number)].label,
+                           contest->base, error));
+    PLG_TRY(plg_contest_make_group(call, work, error));
+    const enum plg_status status = plg_farm_check(job->sweep, job->number, contest->group, error);
+    if (status != PLG_OK)
+        plg_error_prefix(error, "this is not job %zu of the sweep in %s: ", job->number,
+                         job->folder);
+    return status;
+}
+
+static enum plg_status job_start(struct plg_call *call, struct plg_error *error)
+{
+    struct job *job = call->data;
+    PLG_TRY(
+        plg_count_parse("a job's number", call->words[0], 1, PLG_MAX_JOBS, &job->number, error));
+    job->contest.base = plg_plan_retain(call->run->plan);
+    char *beside =
+        plg_arena_string(&call->arena, plg_call_path(call, "./" PLG_FARM_MANIFEST, true));
+    PLG_TRY(plg_arena_check(&call->arena, "this command", error));
+    job->folder = plg_call_path(call, call->words[1], true);
+    if (access(beside, F_OK) == 0) {
+        *strrchr(beside, '/') = '\0';
+        job->folder = beside;
+    }
+    return plg_call_defer(call, job_prepare, job_train);
+}
+
+const struct plg_command plg_command_job = {
+    .name = "job",
+    .usage = "NUMBER DIR",
+    .summary = "Do one run of a sweep that was written as scripts",
+    .help =
+        "The scripts of `sweep … jobs=DIR` end in this. It checks that the current settings are "
+        "that job's, trains, and writes NUMBER.result. A sweep beside the script is taken in "
+        "place of DIR, so that the folder can be moved.",
+    .example = "sweep eta=0.01,0.02 seeds=1 budget=50traj jobs=runs; job 1 runs",
+    .topic = PLG_TOPIC_SCRIPT,
+    .flags = PLG_COMMAND_LONG,
+    .min_words = 2,
+    .max_words = 2,
+    .data_size = sizeof(struct job),
+    .start = job_start,
+    .release = job_release,
+};
+
+static void name_missing(struct plg_call *call, const char *folder, const struct plg_group *sweep)
+{
+    json_t *missing = json_array();
+    struct plg_text names = {0};
+    for (size_t job = 1; job <= plg_group_trials(sweep); job++) {
+        if (sweep->rows[plg_job_row(sweep, job)].trials[plg_job_seed(sweep, job)].over)
+            continue;
+        json_array_append_new(missing, json_sprintf("%zu.plg", job));
+        if (json_array_size(missing) <= NAMED_MISSING)
+            plg_text_add(&names, " %zu.plg", job);
+    }
+    if (json_array_size(missing) > NAMED_MISSING)
+        plg_text_add(&names, " and %zu more, which --json names",
+                     json_array_size(missing) - NAMED_MISSING);
+    if (names.data)
+        plg_call_say(call, PLG_STYLE_WARNING, "Missing from %s: the result of%s", folder,
+                     names.data);
+    json_object_set_new(call->result, "missing", missing);
+    plg_text_free(&names);
+}
+
+enum plg_status plg_call_merge(struct plg_call *call, const char *folder,
+                               const struct plg_work *work, struct plg_group **sweep,
+                               struct plg_error *error)
+{
+    PLG_TRY(plg_farm_load(folder, work, sweep, error));
+    const size_t jobs = plg_group_trials(*sweep);
+    for (size_t job = 1, refusals = 0; job <= jobs; job++) {
+        const enum plg_status status = plg_farm_collect(folder, job, *sweep, work, error);
+        if (status != PLG_OK && status != PLG_CANCELLED && refusals++ < NAMED_REFUSALS)
+            plg_call_say(call, PLG_STYLE_WARNING, "Left out %s", error->message);
+        PLG_TRY(plg_work_check(work, error));
+        call->progress = (double)job / (double)jobs;
+    }
+    name_missing(call, folder, *sweep);
+    return PLG_OK;
+}
