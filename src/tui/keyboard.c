@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ESCAPE = 27, ABORT = 7, END_OF_INPUT = 4, SEQUENCE_WAIT = 50, PATIENCE = 500 };
+enum { ESCAPE = 27, END_OF_INPUT = 4, SEQUENCE_WAIT = 50, PATIENCE = 500 };
 
 static const char PASTE_START[] = "\033[200~", PASTE_END[] = "\033[201~";
 
@@ -43,16 +43,20 @@ static int next_byte(int milliseconds)
     return count == 1 ? byte : EOF;
 }
 
-int plg_keyboard_getc(FILE *stream)
+bool plg_keyboard_pasting(void)
 {
-    (void)stream;
-    int byte = *made_up ? *made_up++ : next_byte(PATIENCE);
+    return pasting;
+}
+
+int plg_keyboard_byte(void)
+{
+    int byte = *made_up ? (unsigned char)*made_up++ : next_byte(pasting ? PATIENCE : 0);
     if (byte == EOF && pasting) {
         made_up = PASTE_END;
         byte = (unsigned char)*made_up++;
     }
     if (byte == EOF)
-        return ABORT;
+        return EOF;
     memmove(recent, recent + 1, sizeof recent - 2);
     recent[sizeof recent - 2] = (char)byte;
     pasting = strcmp(recent, PASTE_START) == 0 || (pasting && strcmp(recent, PASTE_END) != 0);

@@ -9,9 +9,9 @@
 bool plg_keyboard_ready(int milliseconds);
 bool plg_keyboard_ended(void); /* the terminal has gone */
 
-/* For Readline, which asks only when a byte is waiting or a sequence is unfinished. If the rest
- * never comes, this makes up an end for it. */
-int plg_keyboard_getc(FILE *stream);
+/* EOF if none is waiting. Inside a bracketed paste it waits a little, and then makes up the end. */
+int plg_keyboard_byte(void);
+bool plg_keyboard_pasting(void);
 
 /* Reads one key. False if it is none of those that a command can take. */
 bool plg_keyboard_press(enum plg_press *press);

@@ -17,16 +17,20 @@
 static struct {
     struct plg_shell *shell;
     struct plg_prompt_hooks hooks;
-    bool plain, hidden;
+    bool plain, hidden, given_up;
     FILE *sink;
 } prompt;
 
-static void on_line(char *line)
+/* Readline unwinds from any state at the end of its input, so that is how a line is given up. */
+static int on_getc(FILE *stream)
 {
-    if (line)
-        plg_history_add(line);
-    prompt.hooks.entered(prompt.hooks.context, line);
-    free(line);
+    (void)stream;
+    int byte = plg_keyboard_pasting() ? plg_keyboard_byte() : EOF;
+    while (byte == EOF && !prompt.given_up) {
+        prompt.given_up = !prompt.hooks.await_key(prompt.hooks.context);
+        byte = prompt.given_up ? EOF : plg_keyboard_byte();
+    }
+    return byte;
 }
 
 static char **on_complete(const char *word, int start, int end)
@@ -118,7 +122,7 @@ void plg_prompt_open(struct plg_shell *shell, const struct plg_prompt_hooks *hoo
     prompt.plain = plain;
     rl_readline_name = "polgrad";
     rl_catch_signals = rl_catch_sigwinch = rl_change_environment = 0;
-    rl_getc_function = plg_keyboard_getc;
+    rl_getc_function = on_getc;
     rl_attempted_completion_function = on_complete;
     rl_completer_word_break_characters = " \t\n;=";
     rl_variable_bind("keyseq-timeout", "50");
@@ -136,40 +140,36 @@ void plg_prompt_open(struct plg_shell *shell, const struct plg_prompt_hooks *hoo
         bind_keys();
     }
     rl_initialize();
-    /* Set any earlier, this makes Readline take the terminal for a dumb one, without Home or End. */
+    /* Set any earlier, this makes Readline take the terminal for a dumb one, without Home or End.
+     */
     if (!plain)
         rl_redisplay_function = draw_later;
     else if (strcmp(rl_variable_value("enable-bracketed-paste"), "on") == 0)
         plg_signals_set_reset(PLG_PASTE_OFF);
     plg_history_load();
-    rl_callback_handler_install(PLG_PROMPT, on_line);
 }
 
 void plg_prompt_close(void)
 {
-    plg_prompt_hide();
-    rl_callback_handler_remove();
     if (prompt.sink)
         fclose(prompt.sink);
     prompt.plain = false;
 }
 
-void plg_prompt_read(void)
+void plg_prompt_read_line(void)
 {
-    plg_prompt_show();
-    rl_callback_read_char();
+    prompt.given_up = prompt.hidden = false;
+    char *line = readline(PLG_PROMPT);
+    if (line && !prompt.given_up)
+        plg_history_add(line);
+    if (!prompt.given_up)
+        prompt.hooks.entered(prompt.hooks.context, line);
+    free(line);
 }
 
-bool plg_prompt_clear(void)
+bool plg_prompt_in_use(void)
 {
-    const bool any = rl_end > 0 || RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH);
-    plg_prompt_hide();
-    rl_free_line_state();
-    rl_callback_sigcleanup();
-    rl_replace_line("", 1);
-    rl_callback_handler_install(PLG_PROMPT, on_line);
-    prompt.hidden = false;
-    return any;
+    return rl_end > 0 || RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH);
 }
 
 void plg_prompt_resize(void)

@@ -31,25 +31,30 @@ void plg_signals_wake(void *context)
     errno = saved;
 }
 
-static void note(int number)
+static void note(int number, siginfo_t *about, void *context)
 {
+    (void)about, (void)context;
     pending[number] = true;
     plg_signals_wake(NULL);
 }
 
-static void rescue(int number)
+static void rescue(int number, siginfo_t *about, void *context)
 {
+    (void)context;
     const ssize_t written = write(STDOUT_FILENO, reset, strlen(reset));
     (void)written;
     tcsetattr(STDIN_FILENO, TCSANOW, &first_modes);
     sigaction(number, &former[number], NULL);
-    raise(number);
+    /* A real fault comes again by itself, and from the place that a debugger needs to see. */
+    if ((number != SIGSEGV && number != SIGBUS) || about->si_code == SI_USER || about->si_code < 0)
+        raise(number);
 }
 
 /* A signal that we were started to ignore, as under nohup, stays ignored. */
-static void handle(int number, void (*handler)(int))
+static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigemptyset(&action.sa_mask);
     sigaction(number, NULL, &former[number]);
     if (former[number].sa_handler != SIG_IGN)

@@ -6,10 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "tui/signals.h"
+
+/* term.h makes a macro of every capability. */
+#undef columns
+#undef lines
 
 enum { MAX_COLUMNS = 1000, MAX_LINES = 500, BLACK = 16, WHITE = 231 };
 
@@ -66,14 +71,21 @@ static void set_modes(void)
     def_prog_mode();
 }
 
+/* newterm() itself accepts a dumb terminal, and would draw nonsense on it. */
+static bool can_move_cursor(void)
+{
+    int found;
+    if (setupterm(NULL, STDOUT_FILENO, &found) != OK)
+        return false;
+    const bool can = tigetstr("cup") != NULL;
+    del_curterm(set_curterm(NULL));
+    return can;
+}
+
 bool plg_terminal_open(struct plg_display *display)
 {
-    screen = newterm(NULL, stdout, stdin);
-    if (!plg_terminal_key("cup")) {
-        if (screen)
-            plg_terminal_close();
+    if (!can_move_cursor() || !(screen = newterm(NULL, stdout, stdin)))
         return false;
-    }
     prepare_rescue();
     set_modes();
     const char *no_colour = getenv("NO_COLOR");
@@ -102,8 +114,7 @@ void plg_terminal_enter(void)
 void plg_terminal_leave(void)
 {
     endwin();
-    if (plg_terminal_key("cup"))
-        fputs(PLG_PASTE_OFF, stdout);
+    fputs(PLG_PASTE_OFF, stdout);
     fflush(stdout);
 }
 
@@ -137,7 +148,8 @@ static short pair_of(const struct plg_cell *cell)
 static void show_cell(const struct plg_cell *cell, int column, int line)
 {
     const bool dim = cell->dim || (cell->colour == PLG_GREY && colours < 256);
-    const attr_t look = (dim ? A_DIM : 0) | (cell->bold ? A_BOLD : 0) | (cell->reverse ? A_REVERSE : 0);
+    const attr_t look =
+        (dim ? A_DIM : 0) | (cell->bold ? A_BOLD : 0) | (cell->reverse ? A_REVERSE : 0);
     const wchar_t glyphs[] = {(wchar_t)cell->glyph, (wchar_t)cell->accent, 0};
     cchar_t character;
     if (setcchar(&character, glyphs, look, pair_of(cell), NULL) == OK)

@@ -25,6 +25,7 @@ struct tui {
     struct plg_screen screen;
     bool panes; /* otherwise lines are printed as they come */
     bool quit;
+    double drawn, frame_due; /* on plg_clock() */
 };
 
 static void print(void *context, enum plg_style style, const char *line)
@@ -98,21 +99,23 @@ static void take_terminal(void *context)
     plg_prompt_resize();
 }
 
-static void interrupt(struct tui *tui)
+/* Returns whether to give up the line that is being typed. */
+static bool interrupt(struct tui *tui)
 {
     struct plg_view *view = plg_shell_view(tui->shell);
-    if (view->keys)
+    if (view->keys) {
         plg_view_press(view, PLG_PRESS_ESCAPE);
-    else if (!plg_shell_interrupt(tui->shell) && !plg_prompt_clear())
+        return false;
+    }
+    if (plg_shell_interrupt(tui->shell))
+        return false;
+    if (!plg_prompt_in_use())
         print(tui, PLG_STYLE_NOTE, "Nothing is running. To leave, type quit or press Ctrl-D.");
+    return true;
 }
 
-static bool handle_signals(struct tui *tui)
+static void handle_job_control(struct tui *tui, struct plg_signals signals)
 {
-    const struct plg_signals signals = plg_signals_take();
-    tui->quit |= signals.end;
-    if (signals.interrupt)
-        interrupt(tui);
     if (signals.suspend) {
         if (tui->panes)
             plg_terminal_leave();
@@ -123,26 +126,6 @@ static bool handle_signals(struct tui *tui)
     /* Ctrl-C too, as it makes the terminal drop output that it has not yet shown. */
     if (signals.resize || signals.suspend || signals.resumed || signals.interrupt)
         take_terminal(tui);
-    return signals.woken;
-}
-
-/* The shell is polled after each key, since a command may take over those that follow. */
-static bool read_keys(struct tui *tui)
-{
-    struct plg_view *view = plg_shell_view(tui->shell);
-    const double enough = plg_clock() + FRAME_TIME;
-    bool any = false;
-    while (!tui->quit && plg_clock() < enough && plg_keyboard_ready(0)) {
-        enum plg_press press;
-        if (!view->keys)
-            plg_prompt_read();
-        else if (plg_keyboard_press(&press))
-            plg_view_press(view, press);
-        plg_shell_poll(tui->shell);
-        tui->quit |= plg_keyboard_ended() || plg_shell_activity(tui->shell).quit;
-        any = true;
-    }
-    return any;
 }
 
 static void wait_for_news(double seconds)
@@ -152,33 +135,56 @@ static void wait_for_news(double seconds)
     poll(sources, 2, seconds > 1e6 ? -1 : (int)ceil(1e3 * fmax(seconds, 0)));
 }
 
-static void run_loop(struct tui *tui)
+/* Keys that are waiting come before a frame, but not for ever. */
+static void refresh(struct tui *tui, bool key_waiting)
 {
-    double drawn = 0, frame_due = 0, poll_due = INFINITY;
-    for (;;) {
-        if (handle_signals(tui) || plg_clock() >= poll_due)
-            frame_due = fmin(frame_due, drawn + FRAME_TIME);
-        if (read_keys(tui))
-            frame_due = 0;
+    const double now = plg_clock();
+    if (!tui->panes) {
+        plg_prompt_show();
+        tui->frame_due = INFINITY;
+    } else if (now >= tui->frame_due && (!key_waiting || now > tui->drawn + 5 * FRAME_TIME)) {
+        tui->drawn = now;
+        tui->frame_due = now + fmax(plg_screen_draw(&tui->screen, tui->shell), FRAME_TIME);
+    }
+}
+
+static bool await_key(void *context)
+{
+    struct tui *tui = context;
+    struct plg_view *view = plg_shell_view(tui->shell);
+    for (double poll_due = INFINITY;;) {
+        const struct plg_signals signals = plg_signals_take();
+        if (signals.woken || plg_clock() >= poll_due)
+            tui->frame_due = fmin(tui->frame_due, tui->drawn + FRAME_TIME);
+        handle_job_control(tui, signals);
+        const bool give_up = signals.interrupt && interrupt(tui);
         poll_due = plg_clock() + plg_shell_poll(tui->shell);
-        if (tui->quit || plg_shell_activity(tui->shell).quit)
-            return;
-        if (!tui->panes) {
-            plg_prompt_show();
-            frame_due = INFINITY;
-        } else if (plg_clock() >= frame_due) {
-            drawn = plg_clock();
-            frame_due = drawn + fmax(plg_screen_draw(&tui->screen, tui->shell), FRAME_TIME);
+        tui->quit |= signals.end || plg_keyboard_ended() || plg_shell_activity(tui->shell).quit;
+        if (tui->quit)
+            plg_prompt_hide();
+        if (tui->quit || give_up)
+            return false;
+        const bool key_waiting = plg_keyboard_ready(0);
+        refresh(tui, key_waiting);
+        if (!key_waiting) {
+            wait_for_news(fmin(tui->frame_due, poll_due) - plg_clock());
+            continue;
         }
-        wait_for_news(fmin(frame_due, poll_due) - plg_clock());
+        tui->frame_due = 0;
+        enum plg_press press;
+        if (!view->keys)
+            return true;
+        if (plg_keyboard_press(&press))
+            plg_view_press(view, press);
     }
 }
 
 static void greet(struct tui *tui)
 {
     print(tui, PLG_STYLE_PLAIN,
-          tui->panes ? "Type run to train the policy, watch to see it act, or help for the rest."
-                     : "Type run to train the policy, plot to see how it went, or help for the rest.");
+          tui->panes
+              ? "Type run to train the policy, watch to see it act, or help for the rest."
+              : "Type run to train the policy, plot to see how it went, or help for the rest.");
 }
 
 static enum plg_status serve(struct tui *tui, const struct plg_launch *launch, bool plain,
@@ -193,9 +199,12 @@ static enum plg_status serve(struct tui *tui, const struct plg_launch *launch, b
     plg_shell_view(tui->shell)->on_screen = tui->panes;
     if (!launch->script && !launch->resume)
         greet(tui);
-    plg_prompt_open(tui->shell, &(struct plg_prompt_hooks){entered, list, scroll, take_terminal, tui},
-                    !tui->panes);
-    run_loop(tui);
+    plg_prompt_open(
+        tui->shell,
+        &(struct plg_prompt_hooks){await_key, entered, list, scroll, take_terminal, tui},
+        !tui->panes);
+    while (!tui->quit)
+        plg_prompt_read_line();
     plg_prompt_close();
     if (tui->panes)
         plg_terminal_close();

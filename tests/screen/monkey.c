@@ -1,34 +1,112 @@
-/* Random commands, keys and resizes. POLGRAD_MONKEY_SEED and POLGRAD_MONKEY_MOVES give other runs. */
+/* Random commands, keys and resizes. POLGRAD_MONKEY_SEED and POLGRAD_MONKEY_MOVES give other runs.
+ */
 #include <stdlib.h>
+#include <sys/wait.h>
 
 #include "base/random.h"
 #include "screen/session.h"
 
 TestSuite(monkey, .fini = session_free);
 
-static const char *const commands[] = {
-    "run", "run 5", "run 300traj", "run 1e7", "run until score>=500", "step", "step 3", "pause",
-    "back", "back 7", "reset", "fork", "fork eta=0.1", "runs", "use 1", "use 2", "use 5", "drop 1",
-    "drop 3", "env cartpole ref_samples=64", "env Pendulum-v1 H=20 ref_samples=64", "env grid",
-    "env bandit", "env twostate", "env Taxi-v3", "env lqr", "env corridor", "env logistic",
-    "env Acrobot-v1 H=30 ref_samples=64", "algo pg", "algo npg", "algo srvr-npg", "algo ppo",
-    "algo san", "set eta=0.05", "set eta=1e6 optimizer=plain", "set H=7", "set N=3", "set seed=4",
-    "set estimator=exact", "set hidden=4,4", "set pace=500", "unset eta", "status", "probe", "eval 5",
-    "truth", "print theta", "show", "help", "help npg", "list metrics", "keys", "variance samples=50",
-    "variance epoch repeats=4", "bound", "compare pg npg seeds=2 budget=20updates",
-    "sweep eta=0.01,0.1 seeds=2 budget=10updates", "tune eta", "plot", "plot auto", "plot +kl",
-    "plot -return", "plot loglog", "plot linear", "plot gap policy", "plot contours",
-    "plot return+score w_cos x=seconds", "plot smooth=5 runs=12", "plot x=update watch",
-    "layout rows", "layout columns", "layout projector", "layout text", "layout auto ascii",
-    "layout braille", "watch", "watch off", "cursor", "cursor 2", "cursor off", "export a.svg",
-    "export a.csv", "save a.db", "open a.db", "wait", "say \"漢", "nonsense", ""};
+static const char *const commands[] = {"run",
+                                       "run 5",
+                                       "run 300traj",
+                                       "run 1e7",
+                                       "run until score>=500",
+                                       "step",
+                                       "step 3",
+                                       "pause",
+                                       "back",
+                                       "back 7",
+                                       "reset",
+                                       "fork",
+                                       "fork eta=0.1",
+                                       "runs",
+                                       "use 1",
+                                       "use 2",
+                                       "use 5",
+                                       "drop 1",
+                                       "drop 3",
+                                       "env cartpole ref_samples=64",
+                                       "env Pendulum-v1 H=20 ref_samples=64",
+                                       "env grid",
+                                       "env bandit",
+                                       "env twostate",
+                                       "env Taxi-v3",
+                                       "env lqr",
+                                       "env corridor",
+                                       "env logistic",
+                                       "env Acrobot-v1 H=30 ref_samples=64",
+                                       "algo pg",
+                                       "algo npg",
+                                       "algo srvr-npg",
+                                       "algo ppo",
+                                       "algo san",
+                                       "set eta=0.05",
+                                       "set eta=1e6 optimizer=plain",
+                                       "set H=7",
+                                       "set N=3",
+                                       "set seed=4",
+                                       "set estimator=exact",
+                                       "set hidden=4,4",
+                                       "set pace=500",
+                                       "unset eta",
+                                       "status",
+                                       "probe",
+                                       "eval 5",
+                                       "truth",
+                                       "print theta",
+                                       "show",
+                                       "help",
+                                       "help npg",
+                                       "list metrics",
+                                       "keys",
+                                       "variance samples=50",
+                                       "variance epoch repeats=4",
+                                       "bound",
+                                       "compare pg npg seeds=2 budget=20updates",
+                                       "sweep eta=0.01,0.1 seeds=2 budget=10updates",
+                                       "tune eta",
+                                       "plot",
+                                       "plot auto",
+                                       "plot +kl",
+                                       "plot -return",
+                                       "plot loglog",
+                                       "plot linear",
+                                       "plot gap policy",
+                                       "plot contours",
+                                       "plot return+score w_cos x=seconds",
+                                       "plot smooth=5 runs=12",
+                                       "plot x=update watch",
+                                       "layout rows",
+                                       "layout columns",
+                                       "layout projector",
+                                       "layout text",
+                                       "layout auto ascii",
+                                       "layout braille",
+                                       "watch",
+                                       "watch off",
+                                       "cursor",
+                                       "cursor 2",
+                                       "cursor off",
+                                       "export a.svg",
+                                       "export a.csv",
+                                       "save a.db",
+                                       "open a.db",
+                                       "wait",
+                                       "say \"漢",
+                                       "nonsense",
+                                       ""};
 
 /* Ctrl-D and Ctrl-Z are left out, as they would end the test. */
 static const char *const keys[] = {
-    KEY_UP, KEY_LEFT, KEY_RIGHT, KEY_HOME, KEY_PAGE_DOWN, KEY_F5, KEY_F6, CONTROL_C, "\033[5~",
-    "\033OP", "\033OQ", "\033OR", "\033OS", "\033[18~", "\033[1;5C", "\033", "\r", "\t", "\f",
-    "\022", "\023", "\025", "\031", "\027", "\177", "\037", "\007", "s", "p", " ", "=", ";", "η",
-    "\xFF", "\033[200~run 2\nstep\033[201~"};
+    KEY_UP,   KEY_LEFT, KEY_RIGHT, KEY_HOME,   KEY_PAGE_DOWN,
+    KEY_F5,   KEY_F6,   CONTROL_C, "\033[5~",  "\033OP",
+    "\033OQ", "\033OR", "\033OS",  "\033[18~", "\033[1;5C",
+    "\033",   "\r",     "\t",      "\f",       "\022",
+    "\023",   "\025",   "\031",    "\027",     "\177",
+    "\037",   "\007",   "s",       "p",        " ",
+    "=",      ";",      "η",       "\xFF",     "\033[200~run 2\nstep\033[201~"};
 
 static size_t from_environment(const char *name, size_t otherwise)
 {
@@ -62,6 +140,9 @@ static void expect_alive(size_t round)
     report_size(80, 24);
     for (int tries = 0; !shows(answer.data); tries++) {
         cr_assert_lt(tries, 300, "it hangs in round %zu:\n%s", round, look(0));
+        int status;
+        cr_assert_eq(waitpid(session.pid, &status, WNOHANG), 0,
+                     "it ended with status %#x in round %zu:\n%s", status, round, look(0));
         type(CONTROL_C);
         while (take_output(10) && !shows("polgrad> "))
             continue;

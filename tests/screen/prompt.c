@@ -35,6 +35,22 @@ Test(prompt, control_c_ends_a_search_without_running_its_line)
     await("^ > say first *\n first *\n > say second *\n second");
 }
 
+Test(prompt, survives_unfinished_sequences)
+{
+    start();
+    for (const char *const *keys = PLG_WORDS("\0332\033\007", "\0332\033\033[24~\030\030",
+                                             "\033[1;", "\022\xCE", "\030", "\0339");
+         *keys; keys++) {
+        type("\025say x");
+        type(*keys);
+        look(20);
+        type(CONTROL_C);
+        await("^ polgrad>  ");
+        type("typed");
+        await("^ polgrad> typed ");
+    }
+}
+
 Test(prompt, completes_commands_settings_and_values)
 {
     start();
@@ -72,7 +88,8 @@ Test(prompt, a_paste_waits_for_enter)
 
 Test(prompt, follows_inputrc)
 {
-    session_write_file(".inputrc", "set editing-mode vi\n$if polgrad\n\"\\C-t\": polgrad-step\n$endif\n");
+    session_write_file(".inputrc",
+                       "set editing-mode vi\n$if polgrad\n\"\\C-t\": polgrad-step\n$endif\n");
     start();
     type("\024");
     await("━ update 1 ");
