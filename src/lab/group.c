@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double AMPLE_BYTES = 32 << 20, MOST_BYTES = 512 << 20;
+static const double AMPLE_BYTES = 48 << 20, MOST_BYTES = 512 << 20;
 
 #define AT(field) .offset = offsetof(struct plg_group_params, field)
 
@@ -110,7 +110,8 @@ enum plg_status plg_group_complete(struct plg_group *group, struct plg_error *er
                         "the curves would take more than %g MiB; ask for fewer points or seeds",
                         MOST_BYTES / (1 << 20));
 
-    const size_t count = plg_group_trials(group), each = group->curve_count * (params->points + 1);
+    const size_t count = plg_group_trials(group),
+                 each = plg_group_curve_bytes(group) / sizeof(double);
     struct plg_trial *trials = PLG_NEW(&group->arena, struct plg_trial, count);
     double *values = PLG_NEW(&group->arena, double, (count * each));
     PLG_TRY(plg_arena_check(&group->arena, "the curves", error));

@@ -118,13 +118,19 @@ static inline double plg_group_x(const struct plg_group *group, size_t point)
 static inline double *plg_trial_curve(const struct plg_group *group, const struct plg_trial *trial,
                                       enum plg_curve curve)
 {
-    return trial->values + curve * (group->params.points + 1);
+    return trial->values + (1 + curve) * (group->params.points + 1);
+}
+
+/* How far each of those updates got. */
+static inline double *plg_trial_xs(const struct plg_trial *trial)
+{
+    return trial->values;
 }
 
 /* Of one trial. */
 static inline size_t plg_group_curve_bytes(const struct plg_group *group)
 {
-    return group->curve_count * (group->params.points + 1) * sizeof(double);
+    return (1 + group->curve_count) * (group->params.points + 1) * sizeof(double);
 }
 
 /* Makes a trial whose fields and curves are filled in count. */

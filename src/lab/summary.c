@@ -119,6 +119,31 @@ struct plg_row_summary *plg_group_ranking(const struct plg_group *group)
     return ranking;
 }
 
+/* Straight on the axis that the curve is drawn on. */
+static double between(double from, double to, double share, bool log)
+{
+    if (log && from > 0 && to > 0)
+        return from * pow(to / from, share);
+    return from + share * (to - from);
+}
+
+size_t plg_trial_line(const struct plg_group *group, const struct plg_trial *trial,
+                      enum plg_curve curve, double *line)
+{
+    const double *xs = plg_trial_xs(trial), *values = plg_trial_curve(group, trial, curve);
+    const size_t filled = trial->filled;
+    for (size_t point = 0, before = 0; point < filled; point++) {
+        if (point > 0 && xs[point] > xs[point - 1])
+            before = point - 1;
+        const double share = (plg_group_x(group, point) - xs[before]) / (xs[point] - xs[before]);
+        const bool alone = isnan(values[before]) && point == group->params.points;
+        line[point] = share < 1 && !alone ? between(values[before], values[point], share,
+                                                    group->params.curves[curve].log)
+                                          : values[point];
+    }
+    return filled;
+}
+
 enum plg_band_kind plg_group_band_kind(const struct plg_group *group, enum plg_band_kind kind,
                                        enum plg_curve curve)
 {
@@ -130,21 +155,22 @@ enum plg_band_kind plg_group_band_kind(const struct plg_group *group, enum plg_b
 size_t plg_group_band(const struct plg_group *group, size_t row, enum plg_curve curve,
                       enum plg_band_kind kind, struct plg_spread *band)
 {
-    const double **curves = malloc(group->params.seeds * sizeof *curves);
+    const size_t length = group->params.points + 1;
+    double *lines = malloc(group->params.seeds * length * sizeof *lines);
     double *values = malloc(group->params.seeds * sizeof *values);
     size_t seeds = 0;
-    for (size_t i = 0; curves && values && i < group->params.seeds; i++)
+    for (size_t i = 0; lines && values && i < group->params.seeds; i++)
         if (group->rows[row].trials[i].over)
-            curves[seeds++] = plg_trial_curve(group, &group->rows[row].trials[i], curve);
+            plg_trial_line(group, &group->rows[row].trials[i], curve, lines + length * seeds++);
     const bool median = plg_group_band_kind(group, kind, curve) == PLG_BAND_MEDIAN;
-    for (size_t point = 0; point <= group->params.points; point++) {
+    for (size_t point = 0; point < length; point++) {
         size_t count = 0;
         for (size_t i = 0; i < seeds; i++)
-            if (!isnan(curves[i][point]))
-                values[count++] = curves[i][point];
+            if (!isnan(lines[i * length + point]))
+                values[count++] = lines[i * length + point];
         band[point] = median ? quartiles(values, count) : around(plg_mean_of(values, count));
     }
     free(values);
-    free(curves);
+    free(lines);
     return seeds;
 }

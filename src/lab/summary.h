@@ -31,11 +31,16 @@ struct plg_spread plg_merit(const struct plg_row_summary *summary, enum plg_rank
 /* A summary of each row, the best first, to be freed; NULL if memory ran out. */
 struct plg_row_summary *plg_group_ranking(const struct plg_group *group);
 
+/* Reads a seed's curve off the line through its updates, at each point that is filled in so far.
+ * Gives how many that is. */
+size_t plg_trial_line(const struct plg_group *group, const struct plg_trial *trial,
+                      enum plg_curve curve, double *line);
+
 /* What PLG_BAND_AUTO comes to: a mean says little of values that span orders of magnitude. */
 enum plg_band_kind plg_group_band_kind(const struct plg_group *group, enum plg_band_kind kind,
                                        enum plg_curve curve);
-/* Fills in points + 1 spreads, each over the seeds that have a value there. Gives the number of
- * seeds that are over. */
+/* Fills in points + 1 spreads, each over the seeds whose line has a value there. Gives the number
+ * of seeds that are over. */
 size_t plg_group_band(const struct plg_group *group, size_t row, enum plg_curve curve,
                       enum plg_band_kind kind, struct plg_spread *band);
 

@@ -93,6 +93,8 @@ static void fill_points(struct plg_attempt *attempt, double metric)
     struct plg_group *group = attempt->group;
     struct plg_trial *trial = attempt->trial;
     for (; is_due(attempt); attempt->filled++) {
+        plg_trial_xs(trial)[attempt->filled] =
+            trial->diverged ? plg_group_x(group, attempt->filled) : attempt->x;
         plg_trial_curve(group, trial, PLG_CURVE_SCORE)[attempt->filled] =
             finite_or_none(attempt->score);
         if (group->curve_count > 1)

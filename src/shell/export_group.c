@@ -113,7 +113,8 @@ static void write_seed(const struct table *table, const struct plg_trial *trial,
     plg_put_flag(labels, "diverged", trial->diverged);
     for (size_t point = 0; table->grain == CURVES && point <= group->params.points; point++)
         plg_tidy_row(tidy, labels,
-                     (double[]){plg_group_x(group, point), scores[point], metric[point]});
+                     (double[]){plg_group_x(group, point), plg_trial_xs(trial)[point],
+                                scores[point], metric[point]});
     if (table->grain == CURVES)
         return;
     plg_put_count(labels, "updates", trial->updates);
@@ -164,13 +165,13 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
 {
     struct table *table = data;
     const struct plg_group_params *params = &table->group->params;
-    const char *const names[] = {params->unit.name, params->curves[PLG_CURVE_SCORE].name,
+    const char *const names[] = {"grid", params->unit.name, params->curves[PLG_CURVE_SCORE].name,
                                  params->curves[PLG_CURVE_METRIC].name};
     struct plg_tidy tidy = {.file = file,
                             .json = table->json,
-                            .count = table->grain == CURVES ? 1 + table->group->curve_count : 0,
+                            .count = table->grain == CURVES ? 2 + table->group->curve_count : 0,
                             .names = names,
-                            .whole = (const bool[]){true, false, false}};
+                            .whole = (const bool[]){true, true, false, false}};
     find_varied(table);
     PLG_TRY(table->grain == ROWS ? write_rows(table, &tidy, error)
                                  : write_seeds(table, &tidy, work, error));

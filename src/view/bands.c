@@ -166,7 +166,7 @@ static void add_row(const struct digest *digest, size_t rank, enum plg_curve cur
         plg_text_add(&label, " (%zu diverged)", summary->diverged);
     struct plg_layer *layer = plg_figure_add(figure, kind, pen, label.data);
     if (summary->seeds)
-        plg_seeds_trace(layer, group, summary->row, band_of(digest, rank, curve));
+        plg_seeds_trace(layer, group, band_of(digest, rank, curve));
     else if (kind == PLG_LINE)
         plg_seeds_trace_first(layer, group, summary->row, curve);
     /* The interval of two or three seeds can be many times as wide as the curves. */

@@ -72,7 +72,7 @@ static void add_ghosts(struct plg_figure *figure, const struct plg_knob *knob)
         struct plg_spread band[PLG_MAX_POINTS + 1];
         plg_group_band(group, 0, curve_of(group), group->params.band, band);
         struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, NULL);
-        plg_seeds_trace(line, group, 0, band);
+        plg_seeds_trace(line, group, band);
         name_ghost(names, line, latest->value);
     }
 }
@@ -89,7 +89,7 @@ static void add_seeds(const struct plg_scene *scene, struct plg_figure *figure,
     if (spread)
         spread->passive = true;
     if (seeds > 2 || !group->training)
-        plg_seeds_trace(spread, group, 0, band);
+        plg_seeds_trace(spread, group, band);
 
     struct plg_text label = {0};
     plg_text_add(&label, "seed %u", plg_group_seed(group, 0));
@@ -100,7 +100,7 @@ static void add_seeds(const struct plg_scene *scene, struct plg_figure *figure,
         return;
     struct plg_layer *middle = plg_figure_add(figure, PLG_LINE, plg_series_pen(0),
                                               kind == PLG_BAND_MEDIAN ? "median" : "mean");
-    plg_seeds_trace(middle, group, 0, band);
+    plg_seeds_trace(middle, group, band);
     plg_layer_read(middle, band[group->params.points].middle);
     plg_seeds_note(scene, figure, kind, seeds, seeds);
 }

@@ -179,9 +179,11 @@ static void add_cells(const struct plg_scene *scene, struct plg_figure *figure,
         plg_text_free(&text);
         diverged |= summary->diverged > 0;
     }
-    plg_text_add(&figure->note, "%s against %s; * best%s%s", figure->y.label, figure->x.label,
-                 diverged ? ", ! some diverged" : "",
-                 stride > 1 ? "; other settings at their best" : "");
+    plg_text_add(&figure->note, "%s of %s%zu seed%s, by %s and %s; * best%s%s",
+                 ranked_by_score(group) ? "mean" : "median",
+                 group->trained < plg_group_trials(group) ? "up to " : "", group->params.seeds,
+                 group->params.seeds == 1 ? "" : "s", figure->x.label, figure->y.label,
+                 diverged ? ", ! diverged" : "", stride > 1 ? "; the rest at their best" : "");
 }
 
 static void draw_heat(const struct plg_scene *scene, struct plg_figure *figure)

@@ -49,39 +49,22 @@ void plg_seeds_note(const struct plg_scene *scene, struct plg_figure *figure,
         plg_text_add(&figure->note, "%s", most ? "1 seed" : "");
         return;
     }
-    plg_text_add(&figure->note, "%s of ", median ? "median" : "mean");
+    if (!narrow)
+        plg_text_add(&figure->note, "%s of ", median ? "median" : "mean");
     if (fewest < most)
         plg_text_add(&figure->note, "%zu to ", fewest);
-    plg_text_add(&figure->note, "%zu%s, %s", most, narrow ? "" : " seeds",
+    plg_text_add(&figure->note, "%zu seeds, %s", most,
                  median   ? "quartiles"
-                 : narrow ? "95% t"
+                 : narrow ? "95% CI"
                           : "95% t-interval");
 }
 
-/* With more points than updates, drawing them all would make stairs. */
-static size_t stride_of(const struct plg_group *group, size_t row)
-{
-    uint32_t updates = 0;
-    for (size_t i = 0; i < group->params.seeds; i++) {
-        const struct plg_trial *trial = &group->rows[row].trials[i];
-        if (trial->over && !trial->diverged && trial->updates > updates)
-            updates = trial->updates;
-    }
-    return updates ? (group->params.points + updates - 1) / updates : 1;
-}
-
-static bool is_drawn(const struct plg_group *group, size_t point, size_t stride)
-{
-    return point % stride == 0 || point == group->params.points;
-}
-
-void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group, size_t row,
+void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group,
                      const struct plg_spread *band)
 {
-    const size_t stride = stride_of(group, row);
     for (size_t point = 0; layer && point <= group->params.points; point++) {
         const double x = plg_group_x(group, point);
-        if (!is_drawn(group, point, stride) || isnan(band[point].middle))
+        if (isnan(band[point].middle))
             continue;
         if (layer->kind == PLG_BAND)
             plg_layer_span(layer, x, band[point].low, x, band[point].high);
@@ -93,11 +76,10 @@ void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group, siz
 void plg_seeds_trace_first(struct plg_layer *line, const struct plg_group *group, size_t row,
                            enum plg_curve curve)
 {
-    const struct plg_trial *trial = group->rows[row].trials;
-    const double *values = plg_trial_curve(group, trial, curve);
-    const size_t stride = stride_of(group, row), filled = trial->filled;
+    double values[PLG_MAX_POINTS + 1];
+    const size_t filled = plg_trial_line(group, group->rows[row].trials, curve, values);
     for (size_t point = 0; point < filled; point++)
-        if (is_drawn(group, point, stride) && !isnan(values[point]))
+        if (!isnan(values[point]))
             plg_layer_point(line, plg_group_x(group, point), values[point]);
 }
 
@@ -120,6 +102,16 @@ static void add_response(struct plg_figure *figure, const struct plg_response *r
     }
 }
 
+/* So that the points at the ends are whole. */
+static void pad(struct plg_axis *axis)
+{
+    const double margin = 0.04;
+    const double by =
+        axis->log ? pow(axis->max / axis->min, margin) : margin * (axis->max - axis->min);
+    axis->min = axis->log ? axis->min / by : axis->min - by;
+    axis->max = axis->log ? axis->max * by : axis->max + by;
+}
+
 void plg_seeds_response(const struct plg_scene *scene, struct plg_figure *figure,
                         const struct plg_group *group, const struct plg_response *responses,
                         size_t count)
@@ -128,6 +120,7 @@ void plg_seeds_response(const struct plg_scene *scene, struct plg_figure *figure
     const bool costs = group->params.rank == PLG_RANK_TO_TARGET;
     plg_text_add(&figure->title, "%s", costs ? group->rows->cost : score->label);
     figure->y.log |= !scene->linear && !costs && score->log;
+    pad(&figure->x);
     if (costs) {
         add_response(figure, responses, count, PLG_RANK_TO_TARGET, plg_series_pen(0));
     } else {

@@ -31,7 +31,7 @@ void plg_seeds_axes(const struct plg_scene *scene, struct plg_figure *figure,
 void plg_seeds_note(const struct plg_scene *scene, struct plg_figure *figure,
                     enum plg_band_kind kind, size_t fewest, size_t most);
 /* Adds a row's band, from plg_group_band(), to a layer: a line takes its middle. */
-void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group, size_t row,
+void plg_seeds_trace(struct plg_layer *layer, const struct plg_group *group,
                      const struct plg_spread *band);
 /* Adds as much of the row's first seed as has been trained. */
 void plg_seeds_trace_first(struct plg_layer *line, const struct plg_group *group, size_t row,
@@ -41,7 +41,7 @@ struct plg_response {
     double value;
     struct plg_row_summary summary;
 };
-/* Score against the value of a setting, in rising order of value. */
+/* Score against the value of a setting, in rising order of value. The x-axis has its range. */
 void plg_seeds_response(const struct plg_scene *scene, struct plg_figure *figure,
                         const struct plg_group *group, const struct plg_response *responses,
                         size_t count);
