@@ -30,7 +30,7 @@ def presets() -> None:
                for preset in ["reported", "analysed", "tuned"] for algorithm in ALGORITHMS))
 
 
-MDP = "env garnet states=5 actions=3 branching=2 gamma=0.5 H=20"
+MDP = "env garnet states=5 actions=3 branching=2"
 BUDGETS = [1000, 4000, 16_000, 64_000]
 ORDERS = {"pg": 4, "srvr-pg": 3, "npg": 3, "srvr-npg": 3}  # the paper's Table 1
 
@@ -46,9 +46,9 @@ def sized(algorithm: str, size: int) -> str:
 def gap_after(algorithm: str, budget: int) -> float:
     """The mean gap at the end of the budget, with the step and batch that were best for it."""
     items = [f"{algorithm}:eta={eta}:{sized(algorithm, size)}"
-             for eta, size in itertools.product([0.1, 0.3, 1, 3, 10, 30], [16, 128, 1024])]
-    rest = f"preset=analysed metric=gap budget={budget}traj"
-    rows = last(f"{MDP}; compare {' '.join(items)} {rest} seeds=8 first_seed=1", 2)["rows"]
+             for eta, size in itertools.product([0.03, 0.1, 0.3, 1, 3, 10], [16, 128, 1024])]
+    rest = f"preset=analysed gamma=0.5 H=20 metric=gap budget={budget}traj"
+    rows = last(f"{MDP}; compare {' '.join(items)} {rest} seeds={max(12, 128_000 // budget)} first_seed=1", 2)["rows"]
     best = min(zip(items, rows), key=lambda pair: pair[1]["metric_final"])[0]
     return float(last(f"{MDP}; compare {best} {rest} seeds=40", 2)["rows"][0]["metric_final"])
 
