@@ -140,8 +140,7 @@ Test(features, files_as_people_save_them)
 {
     const char *files[] = {
         "1,2\n3,4\n5,6",
-        "\xEF\xBB\xBF"
-        "My features,,\r\n\r\nu,v,\r\n 1 , 2,\r\n\"3\",4e0,\r\n,,\r\n5,6,\r\n",
+        "\uFEFFMy features,,\r\n\r\nu,v,\r\n 1 , 2,\r\n\"3\",4e0,\r\n,,\r\n5,6,\r\n",
         "a,b\n1,2\n3,4\n5,6",
         "s,a,u,v\n-,-,m,m/s\n0,0,1,2\n0,1,3,4\n0,2,5,6",
         ",0,1\n0,1,2\n1,3,4\n2,5,6\n",

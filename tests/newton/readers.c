@@ -34,8 +34,7 @@ Test(readers, libsvm_variations_give_the_same_samples)
 {
     static const char *const texts[] = {
         "+1 1:0.5 3:-2\n-1\n-1 2:12.25 3:3\n",
-        "\xEF\xBB\xBF"
-        "1 1:0.5 3:-2\r\n-1\r\n-1 2:12.25 3:3",
+        "\uFEFF1 1:0.5 3:-2\r\n-1\r\n-1 2:12.25 3:3",
         "1 1:0.5 3:-2\r-1\r-1 2:12.25 3:3\r",
         "1 0:.5 2:-2.\n0\n0 1:1225e-2 2:+3\n",
         "2 3:-2 1:0.5 2:0\n1 1:0.0\n1.0 3:3 2:1.225E1\n",
