@@ -109,8 +109,9 @@ enum plg_status plg_unit_find(const struct plg_solver *solver, const char *name,
         const struct plg_metric *metric = unit.metric;
         if (unit.probe || !(metric->flags & PLG_METRIC_UNIT) || !applies(&unit, solver))
             continue;
+        const bool shorter = metric->alias && strlen(metric->alias) < strlen(metric->name);
         plg_text_add(&units, "%s%s", units.length ? ", " : "",
-                     metric->alias ? metric->alias : metric->name);
+                     shorter ? metric->alias : metric->name);
         if (*name ? stands_for(name, metric->name) || stands_for(name, metric->alias) : i == 0) {
             *column = unit;
             matches++;

@@ -34,20 +34,23 @@ static void set_metric(struct plg_newton *s)
                                           : 1;
 }
 
-/* The curvature moves most at first, so it is measured at rounds 0, 1, 2, 4, 8 and so on. */
+/* The curvature moves most at first, so it is measured after 0, 1, 2, 4, 8... rounds. */
 static enum plg_status prepare(struct plg_newton *s, const struct plg_work *work,
                                struct plg_error *error)
 {
     (void)work;
     (void)error;
-    const struct plg_average *own = s->own;
-    const uint64_t round = s->steps / s->n;
-    if (own->stiff && s->steps % s->n == 0 && (round & (round - 1)) == 0) {
+    struct plg_average *own = s->own;
+    struct plg_average_clock *clock = &own->clock;
+    if (own->stiff && s->steps >= clock->next_measuring) {
         plg_newton_full_pass(s);
         struct plg_curvature H = plg_sum_curvature(&s->objective);
         H.lambda = 0;
         plg_curvature_diagonal(H, own->curvature);
-        s->base.event = round == 0 ? "safeguard" : NULL;
+        if (clock->measurings++ == 0)
+            s->base.event = "safeguard";
+        const uint64_t rounds = clock->measurings < 2 ? 1 : (uint64_t)1 << (clock->measurings - 2);
+        clock->next_measuring = (s->steps / s->n + rounds) * s->n;
     }
     set_metric(s);
     return PLG_OK;
@@ -86,13 +89,13 @@ static void san_visit(struct plg_newton *s, const uint32_t *samples, size_t coun
         own->pull[k] = s->objective.lambda;
     for (size_t done = 0; done < count;) {
         const uint64_t steps = s->steps + done;
-        if (own->next_averaging <= steps) {
+        if (own->clock.next_averaging <= steps) {
             plg_axpy(s->d, -1, own->mean, own->offset);
             plg_zero(s->d, own->mean);
-            own->next_averaging = steps + averaging_gap(s, steps);
+            own->clock.next_averaging = steps + averaging_gap(s, steps);
             s->last.averaged += steps > 0;
         }
-        const size_t run = plg_min(count - done, (size_t)(own->next_averaging - steps));
+        const size_t run = plg_min(count - done, (size_t)(own->clock.next_averaging - steps));
         run_steps(s, samples + done, run);
         settle_mean(s);
         done += run;
@@ -151,7 +154,9 @@ static enum plg_status start(struct plg_newton *s, const char *form, const char 
     own->slopes = lasting(s, form, "slopes", s->n);
     own->mean = lasting(s, form, "mean", s->d);
     own->curvature = lasting(s, form, "curvature", s->d);
-    PLG_STATE_ADD(&s->base.state, "next_averaging", own->next_averaging);
+    char name[PLG_STATE_NAME_SIZE];
+    snprintf(name, sizeof name, "%s_clock", form);
+    PLG_STATE_ADD(&s->base.state, name, own->clock);
     own->D = PLG_NEW(&s->base.arena, double, s->d);
     own->before = PLG_NEW(&s->base.arena, double, s->d);
     own->pull = PLG_NEW(&s->base.arena, double, s->d);

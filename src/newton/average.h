@@ -13,7 +13,9 @@ struct plg_average {
     double *table, *offset; /* NULL in SANA's sparse form */
     double *mean;           /* of α */
     double *curvature;      /* the loss's, for each feature, as last measured */
-    uint64_t next_averaging;
+    struct plg_average_clock {
+        uint64_t next_averaging, next_measuring, measurings;
+    } clock; /* the first two in steps */
 
     size_t stride; /* of the table */
     bool stiff;    /* some feature may need a larger D than the others */

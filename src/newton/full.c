@@ -43,7 +43,6 @@ const struct plg_algorithm plg_newton_gd = {
             "shortens a step that would not lower f. Turn it off to watch a step above 2/L "
             "diverge, or a fixed η fail when C changes.",
     .family = &plg_newton_family,
-    .defaults = "budget=300passes",
     .method =
         &(const struct plg_newton_method){.traits = PLG_NEWTON_SAFEGUARD | PLG_NEWTON_EQUATIONS,
                                           .eta_meaning = "multiplies the gradient",
@@ -80,12 +79,16 @@ static enum plg_status newton_step(struct plg_newton *s, const struct plg_work *
     struct newton *own = s->own;
     const struct plg_sum *at = &s->objective;
     plg_newton_full_pass(s);
-    plg_sum_stiffen(&s->objective, s->params.safeguard ? own->stiffness : 0);
-    PLG_TRY(plg_linear_prepare(&own->linear, plg_sum_curvature(at), work, error));
-    /* Far from w* an accurate solve is wasted; this tolerance keeps convergence superlinear. */
+    if (s->params.safeguard)
+        plg_sum_stiffen(&s->objective, own->stiffness);
+
+    /* Far from w* an accurate solve is wasted; these tolerances keep convergence superlinear. */
     const double progress = plg_norm(s->d, at->gradient) / s->first_grad_norm;
-    const double tolerance =
-        s->params.preset == PLG_NEWTON_ANALYSED ? 1e-12 : fmin(0.1, sqrt(progress));
+    const bool exact = s->params.preset == PLG_NEWTON_ANALYSED;
+    const double tolerance = exact ? 1e-12 : fmin(0.1, sqrt(progress));
+    struct plg_curvature H = plg_sum_curvature(at);
+    H.tolerance = exact ? 0 : fmin(0.01, progress);
+    PLG_TRY(plg_linear_prepare(&own->linear, H, work, error));
     PLG_TRY(plg_linear_solve(&own->linear, at->gradient, tolerance, own->direction, work, error));
     s->reads += own->linear.rounds * s->n;
     s->last.cg_rounds += own->linear.rounds;
@@ -115,7 +118,7 @@ const struct plg_algorithm plg_newton_newton = {
             "shortens a step that would not lower f; on huber it then lends the outliers some "
             "curvature for a while.",
     .family = &plg_newton_family,
-    .defaults = "budget=20updates pace=4",
+    .defaults = "pace=10",
     .method = &(const struct plg_newton_method){.traits = PLG_NEWTON_SAFEGUARD | PLG_NEWTON_SOLVER |
                                                           PLG_NEWTON_EQUATIONS,
                                                 .eta_meaning = "share of the Newton step",

@@ -175,7 +175,7 @@ void plg_newton_defaults(const struct plg_task *task, const struct plg_algorithm
     plg_config_layer(config, "budget=100passes target=1e-6");
     plg_config_layer(config, algorithm->defaults);
     if (problem->equations)
-        plg_config_layer(config, "schedule=constant");
+        plg_config_layer(config, "schedule=constant budget=300passes");
     if (plg_config_is(typed, "preset", "analysed"))
         plg_config_layer(config, "safeguard=off sampling=uniform schedule=constant");
     if (!method->eta)

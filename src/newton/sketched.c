@@ -216,7 +216,6 @@ const struct plg_algorithm plg_newton_snr = {
             "a step that would not lower ‖SᵀF‖, or would take f above its recent mean.\n\n"
             "Yuan, Lazaric and Gower, Sketched Newton-Raphson (arXiv:2006.12120).",
     .family = &plg_newton_family,
-    .defaults = "budget=1000passes pace=100",
     .method = METHOD(snr_start, PLG_NEWTON_SKETCH | PLG_NEWTON_SKETCH_SIZE),
 };
 
@@ -230,7 +229,6 @@ const struct plg_algorithm plg_newton_snrvm = {
             "f.\n\n"
             "Chen, Yuan, Garrigos and Gower, SAN: Stochastic Average Newton (arXiv:2106.10520).",
     .family = &plg_newton_family,
-    .defaults = "budget=300passes",
     .method = METHOD(snrvm_start, PLG_NEWTON_SKETCH | PLG_NEWTON_SKETCH_SIZE),
 };
 
@@ -243,6 +241,5 @@ const struct plg_algorithm plg_newton_kaczmarz = {
             "halves a step that would not lower |F_i|.\n\n"
             "Yuan, Lazaric and Gower, Sketched Newton-Raphson (arXiv:2006.12120).",
     .family = &plg_newton_family,
-    .defaults = "budget=1000passes pace=100",
     .method = METHOD(kaczmarz_start, 0),
 };

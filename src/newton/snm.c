@@ -119,7 +119,7 @@ const struct plg_algorithm plg_newton_snm = {
             "Kovalev, Mishchenko and Richtárik (2019); Yuan, Lazaric and Gower (arXiv:2006.12120) "
             "show that it is a case of SNR.",
     .family = &plg_newton_family,
-    .defaults = "budget=30passes pace=10",
+    .defaults = "pace=10",
     .method =
         &(const struct plg_newton_method){.traits = PLG_NEWTON_SAFEGUARD | PLG_NEWTON_SAMPLING |
                                                     PLG_NEWTON_NO_ETA | PLG_NEWTON_NEEDS_LAMBDA,

@@ -80,7 +80,7 @@ static enum plg_status feature_step(struct plg_newton *s, const struct plg_work 
     if (!own->prepared) {
         for (size_t i = 0; i < s->n; i++)
             own->weights[i] = c * c * (double)s->n;
-        PLG_TRY(plg_linear_prepare(&own->linear, (struct plg_curvature){data, own->weights, 1},
+        PLG_TRY(plg_linear_prepare(&own->linear, (struct plg_curvature){data, own->weights, 1, 0},
                                    work, error));
         own->prepared = true;
     }
@@ -124,7 +124,6 @@ const struct plg_algorithm plg_newton_tcs = {
             "batch of the first kind, and otherwise onto all of the second, which costs a pass.\n\n"
             "Yuan, Lazaric and Gower, Sketched Newton-Raphson (arXiv:2006.12120).",
     .family = &plg_newton_family,
-    .defaults = "budget=300passes",
     .method = &(const struct plg_newton_method){.traits = PLG_NEWTON_SKETCH_SIZE |
                                                           PLG_NEWTON_NEEDS_LAMBDA,
                                                 .eta_meaning = "share of the projection",

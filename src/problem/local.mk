@@ -8,3 +8,4 @@ libpolgrad_a_SOURCES += \
 	src/problem/problem.c src/problem/problem.h \
 	src/problem/reader.c src/problem/reader.h \
 	src/problem/table.c src/problem/table.h
+lane_sources += src/problem/outer.c

@@ -94,6 +94,9 @@ void plg_sum_evaluate(struct plg_sum *objective, const double *w)
 void plg_sum_stiffen(struct plg_sum *objective, double share)
 {
     const struct plg_data *data = &objective->rows;
+    /* Without λ, a feature seen only in outliers would have no curvature, and would never move. */
+    if (objective->problem->loss.kind == PLG_LOSS_HUBER && objective->lambda == 0)
+        share = fmax(share, 1e-9);
     for (size_t i = 0; share > 0 && i < objective->n; i++)
         if (objective->curvatures[i] == 0) {
             const double r = plg_row_dot(plg_data_row(data, i), objective->w) - data->labels[i];
@@ -126,28 +129,6 @@ void plg_curvature_diagonal(struct plg_curvature H, double *diagonal)
         diagonal[k] = diagonal[k] / (double)H.rows->n + H.lambda;
 }
 
-/* Four rows of the matrix at a time share their loads of the sample. */
-static void add_outer_product(struct plg_row a, double h, size_t d, double *matrix)
-{
-    size_t end = a.count;
-    for (; end >= 4; end -= 4) {
-        double *rows[4], c[4];
-        for (size_t r = 0; r < 4; r++) {
-            rows[r] = matrix + a.columns[end - 4 + r] * d;
-            c[r] = h * a.values[end - 4 + r];
-        }
-        for (size_t k = 0; k < end; k++) {
-            const size_t column = a.columns[k];
-            const double value = a.values[k];
-            for (size_t r = 0; r < 4; r++)
-                rows[r][column] += c[r] * value;
-        }
-    }
-    for (; end > 0; end--)
-        plg_row_add((struct plg_row){end, a.columns, a.values}, h * a.values[end - 1],
-                    matrix + a.columns[end - 1] * d);
-}
-
 static void add_dense_block(struct plg_curvature H, size_t first, size_t count, double *matrix,
                             double *block)
 {
@@ -164,6 +145,7 @@ enum plg_status plg_curvature_form(struct plg_curvature H, double *matrix, doubl
 {
     const size_t n = H.rows->n, d = H.rows->d;
     const bool dense = H.rows->starts[n] > n * d / 4; /* BLAS then wins, zeros and all */
+    plg_outer_kernel *add_sparse_block = PLG_ISA_PICK(plg_outer_products);
     plg_zero(d * d, matrix);
     for (size_t first = 0; first < n; first += PLG_CURVATURE_BLOCK) {
         PLG_TRY(plg_work_check(work, error));
@@ -171,8 +153,7 @@ enum plg_status plg_curvature_form(struct plg_curvature H, double *matrix, doubl
         if (dense)
             add_dense_block(H, first, count, matrix, scratch);
         else
-            for (size_t i = first; i < first + count; i++)
-                add_outer_product(plg_data_row(H.rows, i), H.h[i], d, matrix);
+            add_sparse_block(H, first, count, matrix);
     }
     plg_scale(d * d, 1 / (double)n, matrix);
     for (size_t k = 0; k < d; k++)

@@ -5,6 +5,7 @@
 #ifndef PLG_PROBLEM_SUM_H
 #define PLG_PROBLEM_SUM_H
 
+#include "base/isa.h"
 #include "problem/problem.h"
 
 struct plg_sum {
@@ -41,11 +42,13 @@ struct plg_curvature {
     const struct plg_data *rows;
     const double *h;
     double lambda;
+    /* Forming it may leave out samples that together change it by at most this share. */
+    double tolerance;
 };
 
 static inline struct plg_curvature plg_sum_curvature(const struct plg_sum *objective)
 {
-    return (struct plg_curvature){&objective->rows, objective->curvatures, objective->lambda};
+    return (struct plg_curvature){&objective->rows, objective->curvatures, objective->lambda, 0};
 }
 
 void plg_curvature_times(struct plg_curvature H, const double *v, double *product);
@@ -55,6 +58,9 @@ void plg_curvature_diagonal(struct plg_curvature H, double *diagonal);
 enum { PLG_CURVATURE_BLOCK = 128 };
 enum plg_status plg_curvature_form(struct plg_curvature H, double *matrix, double *scratch,
                                    const struct plg_work *work, struct plg_error *error);
+
+typedef void plg_outer_kernel(struct plg_curvature H, size_t first, size_t count, double *matrix);
+PLG_ISA_DECLARE(plg_outer_kernel, plg_outer_products);
 
 /* L, the largest curvature that f can have, and L_max, that of any one term, both without λ. For a
  * system they are taken at the start. They are 0 if memory runs out. */

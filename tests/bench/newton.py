@@ -1,18 +1,19 @@
 """The Newton family beside LIBLINEAR, and at the sizes of rcv1 and webspam.
 
 Usage, from the build folder: newton.py [FOLDER]. FOLDER holds uncompressed LIBSVM files with two
-labels; without it, two files are generated. Each time is the best of five, on one core.
+labels; without it, two files are generated. Times are processor time, on one core.
 """
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 
-from drive import last, session, table
+from drive import Session, last, session, table
 
 TARGET = 1e-6
 SOLVE = f"run until grad_norm<={TARGET} 300passes"
@@ -32,11 +33,27 @@ def generate(path: Path, n: int, d: int, nonzeros: int) -> Path:
     return path
 
 
-def liblinear_seconds(path: Path, solver: int, tolerance: float, model: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(["liblinear-train", "-q", "-s", str(solver), "-c", "1", "-e", str(tolerance),
-                    path, model], check=True)
-    return time.perf_counter() - start
+def cost(process: Callable[[], object], repeats: int = REPEATS) -> float:
+    """The least processor time, user and system, that the process takes."""
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    def once() -> float:
+        before = spent()
+        process()
+        return spent() - before
+    return min(once() for _ in range(repeats))
+
+
+def polgrad_cost(commands: str, repeats: int = REPEATS) -> float:
+    return cost(lambda: session(commands), repeats)
+
+
+def liblinear_cost(path: Path, solver: int, tolerance: float, model: Path, repeats: int) -> float:
+    options = ["-q", "-s", str(solver), "-c", "1", "-e", str(tolerance)]
+    return cost(lambda: subprocess.run(["liblinear-train", *options, path, model], check=True,
+                                       stdout=subprocess.DEVNULL), repeats)
 
 
 def reaches_target(path: Path, model: Path) -> bool:
@@ -55,9 +72,9 @@ def best_liblinear(path: Path, scratch: Path) -> float | None:
     model, times = scratch / "model", []
     for solver in (0, 7):
         for tolerance in (10 ** (-k / 2) for k in range(4, 21)):
-            seconds = liblinear_seconds(path, solver, tolerance, model)
+            seconds = liblinear_cost(path, solver, tolerance, model, 1)
             if reaches_target(path, model):
-                times += [liblinear_seconds(path, solver, tolerance, model) for _ in range(REPEATS)]
+                times.append(liblinear_cost(path, solver, tolerance, model, REPEATS))
                 break
             if times and seconds > 2 * min(times):
                 break
@@ -65,24 +82,24 @@ def best_liblinear(path: Path, scratch: Path) -> float | None:
 
 
 def beside_liblinear(path: Path, scratch: Path) -> list[str]:
-    def solve(algorithm: str) -> float:
-        runs = [session(f'env logistic "{path}"; algo {algorithm}; {SOLVE}') for _ in range(REPEATS)]
-        return min((run.seconds for run in runs if run.results[-1]["reached"]), default=float("inf"))
-
+    task = f'env logistic "{path}"'
     peer = best_liblinear(path, scratch) if shutil.which("liblinear-train") else None
-    seconds, fastest = min((solve(algorithm), algorithm) for algorithm in ("newton", "sana"))
-    san = min(last(f'env logistic "{path}"; algo san; run 10')["seconds"] for _ in range(3)) / 10
-    ratios = [f"{1e3 * peer:.0f}", f"{seconds / peer:.2f}", f"{san / peer:.3f}"] if peer else ["-"] * 3
-    return [path.name, fastest, f"{1e3 * seconds:.0f}", *ratios]
+    seconds, fastest = min((polgrad_cost(f"{task}; algo {name}; {SOLVE}"), name)
+                           for name in ("newton", "sana")
+                           if last(f"{task}; algo {name}; {SOLVE}")["reached"])
+    san = (polgrad_cost(f"{task}; algo san; run 50", 2) - polgrad_cost(task)) / 50
+    ratios = [f"{1e3 * peer:.0f}", f"{seconds / peer:.2f}", f"{san / peer:.3f}"] if peer else []
+    return [path.name, fastest, f"{1e3 * seconds:.0f}", *(ratios or ["-"] * 3)]
 
 
 def at_size(name: str, n: int, d: int, nonzeros: int, algorithm: str) -> list[str]:
-    run = session(f"env logistic n={n} d={d} nonzeros={nonzeros}; algo {algorithm}; status; "
-                  "run 8passes")
-    first, end = run.results[-2:]
-    return [name, algorithm, f"{1e9 * end['seconds'] / end['passes'] / (n * nonzeros):.1f}",
-            f"{run.megabytes:.0f}", f"{run.megabytes * 2**20 / (n * nonzeros):.0f}",
-            f"{end['grad_norm']:.1e}", f"{end['grad_norm'] / first['grad_norm']:.1e}"]
+    task = f"env logistic n={n} d={d} nonzeros={nonzeros}; algo {algorithm}; status"
+    runs: list[Session] = []
+    seconds = cost(lambda: runs.append(session(f"{task}; run 8passes")), 1) - polgrad_cost(task, 1)
+    first, end = runs[0].results[-2:]
+    return [name, algorithm, f"{1e9 * seconds / end['passes'] / (n * nonzeros):.1f}",
+            f"{runs[0].megabytes:.0f}", f"{end['grad_norm']:.1e}",
+            f"{end['grad_norm'] / first['grad_norm']:.1e}"]
 
 
 def main() -> None:
@@ -98,7 +115,7 @@ def main() -> None:
               ["data", "fastest", "ms", "liblinear ms", "time / liblinear", "san pass / liblinear"],
               (beside_liblinear(path, scratch) for path in files))
     table("Eight passes over generated data",
-          ["size of", "method", "ns a nonzero", "MB", "bytes a nonzero", "gradient", "over first"],
+          ["size of", "method", "ns a nonzero", "MB", "gradient", "over first"],
           [at_size("rcv1", 20242, 47236, 74, "sana"),
            at_size("rcv1 x 10", 202420, 472360, 74, "sana"),
            at_size("webspam", 350000, 254, 85, "san"),

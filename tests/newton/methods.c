@@ -47,6 +47,34 @@ Test(problems, derivatives_match_finite_differences)
         expect_derivatives(open_task(systems[k], "d=8"));
 }
 
+/* Sparse rows and dense rows take different paths. */
+Test(problems, the_formed_hessian_matches_its_products)
+{
+    enum { D = 45 };
+    static const char *const shapes[] = {"n=300 d=45 nonzeros=10", "n=300 d=45"};
+    for (size_t k = 0; k < PLG_COUNT_OF(shapes); k++) {
+        struct plg_task *task = open_task("logistic", shapes[k]);
+        struct plg_newton *s = open_solver(task, "gd", "theta=30");
+        struct plg_curvature H = plg_sum_curvature(&s->objective);
+        static double matrix[D][D], rough[D][D], scratch[PLG_CURVATURE_BLOCK * D];
+        struct plg_error error;
+        cr_assert_eq(plg_curvature_form(H, matrix[0], scratch, &(struct plg_work){0}, &error),
+                     PLG_OK);
+        H.tolerance = 0.01;
+        cr_assert_eq(plg_curvature_form(H, rough[0], scratch, &(struct plg_work){0}, &error),
+                     PLG_OK);
+        for (size_t i = 0; i < D; i++) {
+            double unit[D] = {0}, product[D];
+            unit[i] = 1;
+            plg_curvature_times(H, unit, product);
+            cr_expect_lt(plg_distance(i + 1, product, matrix[i]), 1e-15);
+            cr_expect_lt(plg_distance(i + 1, product, rough[i]), 0.01 * H.lambda);
+        }
+        close_solver(s);
+        plg_task_release(task);
+    }
+}
+
 Test(problems, generated_data_has_the_condition_number_asked_for)
 {
     struct plg_task *task = open_task("ridge", "n=20000 d=7 nonzeros=3 condition=400");
@@ -181,6 +209,14 @@ Test(methods, the_safeguard_rescues_san_and_sana_on_unscaled_data)
         cr_expect_str_eq(safe->base.event, "safeguard");
         close_solver(bare);
         close_solver(safe);
+        struct plg_newton *before = open_solver(task, "sgd", "update_size=1025");
+        struct plg_newton *fork = open_solver(task, algorithms[a], "");
+        update(before);
+        PLG_STATE_COPY(&before->base.state, &fork->base.state);
+        cr_expect_leq(run_to(fork, 1e-6, 1025 + 300), 1e-6,
+                      "a late fork measures the curvature too");
+        close_solver(before);
+        close_solver(fork);
     }
     plg_task_release(task);
 }
@@ -200,6 +236,7 @@ Test(methods, the_safeguard_rescues_newton)
     plg_task_release(task);
     task = open_unscaled("huber", 1000);
     expect_convergence(task, "newton", "lambda=1e-9", 300);
+    expect_convergence(task, "newton", "lambda=0", 300);
     plg_task_release(task);
 }
 
