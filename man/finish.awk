@@ -12,10 +12,12 @@ function measure(text,    words, count) {
 }
 
 # Each column starts as wide as its longest word. The room left goes to the narrowest that can use it.
-function print_table(    room, i, best, head, body) {
+function print_table(    room, gap, i, best, head, body) {
     room = 69 - 3 * columns
     for (i = 1; i <= columns; i++)
         room -= width[i]
+    gap = room < 0 ? 1 : 3
+    room += (3 - gap) * (columns - 1)
     for (; room > 0; room--) {
         for (best = i = 0; ++i <= columns;)
             if (width[i] < wanted[i] && (!best || width[i] < width[best]))
@@ -23,8 +25,8 @@ function print_table(    room, i, best, head, body) {
         width[best]++
     }
     for (i = 1; i <= columns; i++) {
-        head = head " " alignment[i] "bw(" width[i] + 0 "n)"
-        body = body " " alignment[i]
+        head = head " " alignment[i] "bw(" width[i] + 0 "n)" (i < columns ? gap : "")
+        body = body " " alignment[i] (i < columns ? gap : "")
     }
     printf ".LP\n.TS\ntab(|) allbox;\n%s\n%s.\n%s.TE\n.sp\n", head, body, rows
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 #endif
@@ -27,11 +27,13 @@ static bool find_program(char *path)
 void plg_data_path(const char *name, struct plg_text *path)
 {
     char above[PATH_MAX], folder[PATH_MAX + sizeof "/share/polgrad"], *slash;
-    const bool found = find_program(above);
+    struct stat program, about;
+    const bool found = find_program(above) && stat(above, &program) == 0;
     for (int level = 0; found && level < 2 && (slash = strrchr(above, '/')); level++) {
         *slash = '\0';
         snprintf(folder, sizeof folder, "%s/share/polgrad", above);
-        if (access(folder, X_OK) == 0) {
+        /* It holds code that is run, and anyone could have made one in a place such as /tmp. */
+        if (stat(folder, &about) == 0 && (about.st_uid == program.st_uid || about.st_uid == 0)) {
             plg_text_add(path, "%s/%s", folder, name);
             return;
         }

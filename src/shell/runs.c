@@ -26,10 +26,11 @@ static enum plg_status move(struct plg_call *call, struct plg_error *error)
     plg_plan_release(old);
     PLG_TRY(status);
     if (rewind->reached != rewind->wanted)
-        plg_call_say(call, PLG_STYLE_WARNING,
-                     "This processor or release replays the run to other bits, so it stands at "
-                     "update %u, the nearest checkpoint before %u.",
-                     rewind->reached, rewind->wanted);
+        plg_call_say(
+            call, PLG_STYLE_WARNING,
+            "This processor, release or environment replays the run to other bits, so it stands at "
+            "update %u, the nearest checkpoint before %u.",
+            rewind->reached, rewind->wanted);
     return plg_call_report(call, rewind->reached, PLG_REPORT_STATUS, error);
 }
 
