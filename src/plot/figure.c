@@ -31,6 +31,14 @@ struct plg_layer *plg_figure_add(struct plg_figure *figure, enum plg_layer_kind 
     return *end = layer;
 }
 
+const struct plg_layer *plg_figure_find(const struct plg_figure *figure, enum plg_layer_kind kind)
+{
+    const struct plg_layer *layer = figure->layers;
+    while (layer && layer->kind != kind)
+        layer = layer->next;
+    return layer;
+}
+
 void plg_figure_free(struct plg_figure *figure)
 {
     while (figure->layers) {

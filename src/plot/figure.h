@@ -73,9 +73,9 @@ struct plg_figure {
     struct plg_text note;    /* after the title, fainter: a source, "mean of 10 seeds, 95% band" */
     struct plg_text message; /* in the middle: why there is nothing to see */
     struct plg_axis x, y;
-    bool equal_aspect; /* a unit is as long across as up */
-    bool bare;         /* no axes: a picture */
-    bool thick;        /* heavy lines, for a projector */
+    bool equal_aspect;        /* a unit is as long across as up */
+    bool bare;                /* no axes: a picture */
+    bool thick;               /* heavy lines, for a projector */
     struct plg_layer *layers; /* later ones are drawn over earlier ones */
     bool failed;
 };
@@ -88,6 +88,8 @@ static inline struct plg_pen plg_series_pen(size_t index)
 /* Copies `label`, which may be NULL. Out of memory it gives NULL, which the others accept. */
 struct plg_layer *plg_figure_add(struct plg_figure *figure, enum plg_layer_kind kind,
                                  struct plg_pen pen, const char *label);
+/* The first layer of a kind, or NULL. */
+const struct plg_layer *plg_figure_find(const struct plg_figure *figure, enum plg_layer_kind kind);
 void plg_figure_free(struct plg_figure *figure);
 
 void plg_layer_add(struct plg_layer *layer, struct plg_datum datum); /* copies its text */

@@ -71,9 +71,7 @@ static bool fit_scales(struct plg_frame *frame)
 static void choose_ticks(const struct plg_figure *figure, enum plg_layer_kind kind,
                          struct plg_scale *scale, double most)
 {
-    const struct plg_layer *layer = figure->layers;
-    while (layer && layer->kind != kind)
-        layer = layer->next;
+    const struct plg_layer *layer = plg_figure_find(figure, kind);
     if (!layer) {
         plg_scale_tick(scale, (size_t)fmax(most, 0));
         return;
@@ -132,7 +130,7 @@ static void place_data(struct plg_frame *frame)
 static double y_ticks_for(const struct plg_box *plot)
 {
     const double lines = plot->bottom - plot->top;
-    return lines < 3 ? 2 : fmin(2.5 + lines / 3.5, 9);
+    return lines < 3 ? 2 : lines < 7 ? 3 : fmin(2.5 + lines / 3.5, 9);
 }
 
 static double gutter_width(struct plg_frame *frame)

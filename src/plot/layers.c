@@ -100,6 +100,16 @@ static void draw_path(struct plg_frame *frame, const struct plg_layer *layer)
     free(points);
 }
 
+/* On a terminal, a thin bar that lies along a named row takes the whole of its line. */
+static struct plg_box as_bar(const struct plg_frame *frame, struct plg_box box)
+{
+    if (frame->canvas->fine || box.bottom - box.top >= 2 ||
+        !plg_figure_find(frame->figure, PLG_Y_TICKS))
+        return box;
+    const double line = floor((box.top + box.bottom) / 2);
+    return (struct plg_box){box.left, line + 0.25, box.right, line + 1};
+}
+
 static void draw_span(struct plg_frame *frame, const struct plg_layer *layer,
                       const struct plg_datum *d, struct plg_range heat)
 {
@@ -116,7 +126,7 @@ static void draw_span(struct plg_frame *frame, const struct plg_layer *layer,
     } else if (layer->kind == PLG_ARROWS) {
         canvas->type->arrow(canvas, ends[0], ends[1], layer->pen);
     } else if (layer->kind == PLG_BOXES) {
-        canvas->type->box(canvas, box, layer->pen);
+        canvas->type->box(canvas, as_bar(frame, box), layer->pen);
     } else if (isfinite(d->value)) {
         const double share =
             heat.low < heat.high ? (d->value - heat.low) / (heat.high - heat.low) : 0.5;
@@ -140,6 +150,14 @@ static void draw_reference(struct plg_frame *frame, const struct plg_layer *laye
         frame->canvas->type->rule(frame->canvas, upright[0], upright[1], layer->pen);
 }
 
+static void write_inside(struct plg_frame *frame, struct plg_point at, const char *text,
+                         struct plg_pen pen)
+{
+    const double half = frame->canvas->type->measure(frame->canvas, text, pen.bold) / 2.0;
+    at.x = fmax(fmin(at.x, frame->plot.right - half), frame->plot.left + half);
+    plg_frame_write(frame, at, 0.5, 0, text, pen);
+}
+
 static void draw_spot(struct plg_frame *frame, const struct plg_layer *layer,
                       const struct plg_datum *d)
 {
@@ -151,7 +169,7 @@ static void draw_spot(struct plg_frame *frame, const struct plg_layer *layer,
         frame->canvas->type->marker(frame->canvas, at, layer->pen,
                                     layer->pen.dim || layer->count > MANY_POINTS);
     else if (d->text)
-        plg_frame_write(frame, at, 0.5, 0, d->text, layer->pen);
+        write_inside(frame, at, d->text, layer->pen);
 }
 
 static void draw_layer(struct plg_frame *frame, const struct plg_layer *layer)

@@ -1,0 +1,145 @@
+/* What the panes hold, against the run's own history. */
+#include <criterion/criterion.h>
+#include <math.h>
+
+#include "shell/shell.h"
+#include "view/view.h"
+
+static struct plg_shell *shell;
+static struct plg_page page;
+
+static void ignore(void *context, enum plg_style style, const char *line)
+{
+    (void)context, (void)style, (void)line;
+}
+
+static void start(void)
+{
+    const struct plg_front front = {.print = ignore, .json = true};
+    struct plg_error error;
+    cr_assert_eq(plg_shell_alloc(&(struct plg_launch){.threads = 1}, &front, &shell, &error),
+                 PLG_OK);
+}
+
+static void stop(void)
+{
+    plg_page_free(&page);
+    plg_shell_free(shell);
+}
+
+TestSuite(view, .init = start, .fini = stop);
+
+static void enter(const char *commands)
+{
+    plg_shell_type(shell, commands);
+    plg_shell_drain(shell);
+}
+
+/* Gives the first pane's last line, which is the current run's. */
+static const struct plg_layer *compose(const char *commands, double columns)
+{
+    enter(commands);
+    cr_assert_not(plg_shell_activity(shell).failed, "%s", commands);
+    plg_page_compose(&page, plg_shell_view(shell), NULL, (struct plg_box){0, 0, columns, 40},
+                     PLG_IN_TEXT);
+    const struct plg_layer *line = NULL;
+    for (const struct plg_layer *layer = page.figures[0].layers; layer; layer = layer->next)
+        line = layer->kind == PLG_LINE ? layer : line;
+    cr_assert(line);
+    return line;
+}
+
+static double return_at(uint32_t update)
+{
+    const struct plg_run *run = plg_shell_lab(shell)->current;
+    struct plg_column column;
+    cr_assert(plg_column_named(run->solver, "return", &column));
+    return plg_run_value(run, column, update);
+}
+
+Test(view, smoothing_is_the_mean_of_the_last_updates_and_says_so)
+{
+    const struct plg_layer *line = compose("run 40; plot return x=update smooth=7", 100);
+    cr_assert_eq(line->count, 40);
+    for (uint32_t update = 1; update <= 40; update++) {
+        const uint32_t first = update > 7 ? update - 6 : 1;
+        double sum = 0;
+        for (uint32_t k = first; k <= update; k++)
+            sum += return_at(k);
+        cr_expect_eq(line->data[update - 1].x, update);
+        cr_expect_float_eq(line->data[update - 1].y, sum / (update - first + 1), 1e-9);
+    }
+    cr_expect_eq(line->reading, return_at(40));
+    cr_expect_str_eq(page.figures[0].note.data, "smoothed over 7 updates");
+}
+
+Test(view, thinning_keeps_the_extremes)
+{
+    const struct plg_layer *line =
+        compose("env bandit noise=1; algo pg N=1; run 5000; plot return", 30);
+    cr_expect_leq(line->count, 60);
+    double least = INFINITY, most = -INFINITY, least_drawn = INFINITY, most_drawn = -INFINITY;
+    for (uint32_t update = 1; update <= 5000; update++) {
+        least = fmin(least, return_at(update));
+        most = fmax(most, return_at(update));
+    }
+    const struct plg_layer *spread = plg_figure_find(&page.figures[0], PLG_SEGMENTS);
+    for (size_t i = 0; i < spread->count; i++) {
+        least_drawn = fmin(least_drawn, spread->data[i].y);
+        most_drawn = fmax(most_drawn, spread->data[i].y2);
+    }
+    cr_expect_eq(least_drawn, least);
+    cr_expect_eq(most_drawn, most);
+}
+
+Test(view, the_curve_ends_where_the_run_stands_and_is_read_at_the_cursor)
+{
+    const struct plg_layer *line = compose("run 30; back 10; plot return x=update; cursor 7", 100);
+    cr_expect_eq(line->data[line->count - 1].x, 20);
+    cr_expect_eq(line->reading, return_at(7));
+    cr_expect_eq(plg_figure_find(&page.figures[0], PLG_CURSOR)->data[0].x, 7);
+}
+
+static void expect_panes(const char *commands, const char *expected)
+{
+    struct plg_text panes = {0};
+    enter(commands);
+    plg_view_panes(plg_shell_view(shell), &panes);
+    cr_expect_str_eq(plg_text_string(&panes), expected, "%s gave %s", commands, panes.data);
+    plg_text_free(&panes);
+}
+
+Test(view, plot_chooses_panes_and_a_mistake_changes_nothing)
+{
+    expect_panes("plot kl, return+score", "kl return+score");
+    expect_panes("plot +ess -kl log", "return+score:log ess:log");
+    expect_panes("algo pg", "return+score:log");
+    for (const char *const *wrong =
+             PLG_WORDS("plot kl retrun", "plot kl x=miles", "plot kl smooth=0.9",
+                       "plot -return+score", "plot kl policy", "plot kl y=1");
+         *wrong; wrong++)
+        expect_panes(*wrong, "return+score:log");
+    expect_panes("plot auto", "return grad_norm w_error");
+}
+
+Test(view, panes_never_overlap_or_leave_the_page)
+{
+    enter("env grid; plot return policy gap kl score length w_norm grad_norm J");
+    for (const char *const *layout = PLG_WORDS("layout auto", "layout rows", "layout columns",
+                                               "layout auto; plot policy gap kl");
+         *layout; layout++) {
+        enter(*layout);
+        for (int size = 1; size < 400; size++) {
+            const struct plg_box box = {1, 2, 2 + size * 7 % 211, 3 + size % 53};
+            plg_page_compose(&page, plg_shell_view(shell), NULL, box, PLG_IN_TEXT);
+            bool sound = page.count > 0;
+            for (const struct plg_box *a = page.boxes; a < page.boxes + page.count; a++) {
+                sound &= box.left <= a->left && a->left < a->right && a->right <= box.right &&
+                         box.top <= a->top && a->top < a->bottom && a->bottom <= box.bottom;
+                for (const struct plg_box *b = page.boxes; b < a; b++)
+                    sound &= b->right <= a->left || b->bottom <= a->top;
+            }
+            cr_assert(sound, "%s in %g × %g", *layout, box.right, box.bottom);
+        }
+    }
+}
