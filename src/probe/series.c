@@ -39,15 +39,17 @@ double plg_series_variance(const struct plg_survey *survey, const struct plg_ser
 /* The variance is nearly the mean of d, and d has a long right tail: a sample that misses the tail
  * has both a low mean and a low spread. So the error is widened by the first Edgeworth term of the
  * studentised mean (Hall, 1992), until ±1.96 errors reach as far up as a 95% interval should. */
-double plg_series_variance_error(const struct plg_survey *survey, const struct plg_series *series)
+double plg_series_variance_error(const struct plg_survey *survey, const struct plg_series *series,
+                                 size_t samples)
 {
     const double n = (double)survey->drawn, *sums = series->sums.distance, z = 1.96;
-    const double mean = sums[0] / n, second = sums[1] / n - mean * mean;
-    if (second <= 0)
-        return 0;
+    const double mean = sums[0] / n, second = fmax(sums[1] / n - mean * mean, 0);
     const double third = sums[2] / n - 3 * mean * second - mean * mean * mean;
-    const double skewness = fmin(fabs(third) / pow(second, 1.5), sqrt(n));
-    return sqrt(second / (n - 1)) * (1 + skewness * (2 * z * z + 1) / (6 * z * sqrt(n)));
+    const double skewness = second > 0 ? fmin(fabs(third) / pow(second, 1.5), sqrt(n)) : 0;
+    const double widening = 1 + skewness * (2 * z * z + 1) / (6 * z * sqrt(n));
+    /* The last term is all that is left when d hardly varies, as for a fair coin. */
+    return sqrt((second * widening * widening + 2 * mean * mean / (double)samples) /
+                (double)(samples - 1));
 }
 
 enum plg_status plg_sample_once(const struct plg_batch_request *request, size_t horizon,

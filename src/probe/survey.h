@@ -72,9 +72,11 @@ void plg_survey_recentre(struct plg_survey *survey);
 
 void plg_series_mean(const struct plg_survey *survey, const struct plg_series *series,
                      double *mean);
-/* E‖x - E x‖², without bias, and its standard error. */
+/* E‖x - E x‖², without bias. */
 double plg_series_variance(const struct plg_survey *survey, const struct plg_series *series);
-double plg_series_variance_error(const struct plg_survey *survey, const struct plg_series *series);
+/* The standard error that it has when it comes from so many samples. */
+double plg_series_variance_error(const struct plg_survey *survey, const struct plg_series *series,
+                                 size_t samples);
 
 /* Draws one batch, which asks for no gradient, with memory of its own. */
 enum plg_status plg_sample_once(const struct plg_batch_request *request, size_t horizon,

@@ -209,7 +209,7 @@ static void summarise_row(struct plg_variance *v, size_t k)
     const double n = (double)report->samples;
     plg_series_mean(&v->survey, series, v->mean);
     row->variance = plg_series_variance(&v->survey, series);
-    row->variance_se = plg_series_variance_error(&v->survey, series);
+    row->variance_se = plg_series_variance_error(&v->survey, series, report->samples);
     row->bias = plg_distance(dim, v->mean, v->gradient);
     row->bias_se = hypot(sqrt(row->variance / n), report->gradient_floor);
     row->cloud = series->sums.cloud;
@@ -294,7 +294,27 @@ static enum plg_status find_exact_variance(struct plg_variance *v, size_t k,
     plg_arena_free(&arena);
     if (status == PLG_OK)
         row->variance_exact = moments.variance;
-    return status == PLG_TOO_LARGE && v->request.exact == PLG_EXACT_IF_QUICK ? PLG_OK : status;
+    v->report.exact_skipped |= status == PLG_TOO_LARGE;
+    return status == PLG_TOO_LARGE ? PLG_OK : status;
+}
+
+/* A sample says little about its own tail. A model needs no reference sample, so where trajectories
+ * cost next to nothing, that effort goes into a larger sample that only sizes the errors. */
+static enum plg_status size_errors(struct plg_variance *v, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    struct plg_variance_report *report = &v->report;
+    const size_t larger = plg_min(16 * report->samples, v->longest_round / 4);
+    if (!v->pg->exact || larger < 2 * report->samples)
+        return PLG_OK;
+    plg_survey_recentre(&v->survey);
+    PLG_TRY(plg_survey_extend(&v->survey, larger, work, error));
+    /* An outlier among the samples themselves still shows. */
+    for (size_t k = 0; k < report->count; k++)
+        report->rows[k].variance_se =
+            fmax(plg_series_variance_error(&v->survey, &v->series[k], report->samples),
+                 report->rows[k].variance_se / 4);
+    return PLG_OK;
 }
 
 enum plg_status plg_variance_refine(struct plg_variance *v, const struct plg_work *work,
@@ -310,6 +330,7 @@ enum plg_status plg_variance_refine(struct plg_variance *v, const struct plg_wor
         summarise(v);
         return PLG_OK;
     }
+    PLG_TRY(size_errors(v, work, error));
     for (size_t k = 0; v->request.exact != PLG_EXACT_NEVER && k < report->count; k++)
         if (has_exact_variance(v->pg, &report->rows[k]))
             PLG_TRY(find_exact_variance(v, k, work, error));

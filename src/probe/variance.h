@@ -47,7 +47,7 @@ enum plg_status plg_variance_start(struct plg_solver *solver,
                                    const struct plg_variance_request *request,
                                    const struct plg_work *work, struct plg_arena *arena,
                                    struct plg_variance **variance, struct plg_error *error);
-/* Makes one more round, until the report is `done`. A failure leaves the report as it was. */
+/* Makes one more round, until the report is `done`. The report is still whole if it fails. */
 enum plg_status plg_variance_refine(struct plg_variance *variance, const struct plg_work *work,
                                     struct plg_error *error);
 const struct plg_variance_report *plg_variance_report(const struct plg_variance *variance);

@@ -44,6 +44,10 @@ static void put_sources(struct plg_call *call, const struct plg_inside *inside)
         plg_put_brief(shown, "length", inside->length[source], 3);
         plg_put_number(shown, "% along w−w*", round(100 * inside->share[source]) + 0.0);
     }
+    if (fmin(inside->length[PLG_SOURCE_FISHER], inside->length[PLG_SOURCE_SOLVER]) >
+        inside->w_error)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "Two of these largely cancel: stopping early spares w the noise in F.");
     json_t *iterates = json_array();
     for (size_t i = 0; i < inside->iterate_count; i++) {
         json_t *iterate = json_object();
@@ -96,7 +100,7 @@ static enum plg_status conclude(struct plg_call *call, struct plg_error *error)
                      "This update solved no sampled F w = u, as npg, srvr-npg and trpo do, so "
                      "there is only F to see.");
     plg_finding_leave(call->view, &plg_pane_spectrum,
-                      inside->sampled ? "iterates sources spectrum" : "spectrum", call->run,
+                      inside->sampled ? "sources iterates spectrum" : "spectrum", call->run,
                       look->update, inside, sizeof *inside);
     return PLG_OK;
 }

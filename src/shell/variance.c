@@ -128,8 +128,11 @@ static void annotate(struct plg_call *call, const struct plg_variance_report *re
                      "A few trajectories carry most of the variance, so it may be well above the "
                      "estimate; try more samples.");
     if (report->exact_skipped)
-        plg_call_say(call, PLG_STYLE_NOTE,
-                     "Exact variances take seconds on a model this large; exact=on asks for them.");
+        plg_call_say(
+            call, PLG_STYLE_NOTE,
+            c->request.exact == PLG_EXACT_ALWAYS
+                ? "The model is too large for exact variances."
+                : "Exact variances are slow on a model this large; exact=on tries anyway.");
 }
 
 static enum plg_status conclude(struct plg_call *call, struct plg_error *error)

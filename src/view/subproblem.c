@@ -57,30 +57,24 @@ const struct plg_pane plg_pane_iterates = {
 
 static void draw_sources(const struct plg_scene *scene, struct plg_figure *figure)
 {
-    static const char *const names[] = {"gradient", "Fisher",     "solver",
-                                        "damping",  "truncation", "together"};
     const struct plg_inside *inside = find(scene, PLG_INSIDE_SOURCES, "sources of ‖w−w*‖", figure);
     if (!inside)
         return;
-    plg_text_add(&figure->note, "‖w*‖ %s", plg_number_brief(inside->w_star_norm, 3).text);
+    plg_text_add(&figure->note, "together %s", plg_number_brief(inside->w_error, 3).text);
     figure->x.label = "length";
     struct plg_layer *ticks = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
     double y = 0;
-    for (size_t k = 0; k <= PLG_SOURCE_COUNT; k++) {
-        const bool whole = k == PLG_SOURCE_COUNT;
-        const double length = whole ? inside->w_error : inside->length[k];
-        const struct plg_pen pen = whole ? (struct plg_pen){.colour = PLG_GREY} : plg_series_pen(k);
-        if (isnan(length))
-            continue;
+    for (size_t k = 0; k < PLG_SOURCE_COUNT && !isnan(inside->length[k]); k++) {
         y--;
-        plg_layer_span(plg_figure_add(figure, PLG_BOXES, pen, NULL), 0, y - 0.3, length, y + 0.3);
-        plg_layer_add(ticks, (struct plg_datum){.y = y, .text = names[k]});
+        plg_layer_span(plg_figure_add(figure, PLG_BOXES, plg_series_pen(k), NULL), 0, y - 0.3,
+                       inside->length[k], y + 0.3);
+        plg_layer_add(ticks, (struct plg_datum){.y = y, .text = plg_source_names[k]});
     }
     figure->y = (struct plg_axis){.fixed = true, .min = y - 0.5, .max = -0.5};
     if (!inside->exact)
-        plg_layer_point(
-            plg_figure_add(figure, PLG_RULES, (struct plg_pen){.dash = PLG_DOTTED}, "floor"),
-            inside->w_floor, 0);
+        plg_layer_point(plg_figure_add(figure, PLG_RULES, (struct plg_pen){.dash = PLG_DOTTED},
+                                       "noise floor of w*"),
+                        inside->w_floor, 0);
 }
 
 const struct plg_pane plg_pane_sources = {

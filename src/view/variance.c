@@ -5,7 +5,7 @@
 #include "base/vector.h"
 #include "view/finding.h"
 
-enum { MOST_CLOUDS = 4, OUTLINE = 48, CURVE = 40 };
+enum { FEW = 4, ROOMY = 56, OUTLINE = 48, CURVE = 40 };
 
 static bool applies(const struct plg_solver *solver)
 {
@@ -40,6 +40,11 @@ static struct plg_pen pen_of(const struct plg_variance_report *report, size_t k)
     return pen;
 }
 
+static struct plg_pen dot_pen(size_t k)
+{
+    return (struct plg_pen){.colour = plg_series_colour(k), .dim = true};
+}
+
 /* Beside gpomdp itself, its variants go by what they add. */
 static const char *label_of(const struct plg_variance_report *report, size_t k)
 {
@@ -53,20 +58,22 @@ static const char *label_of(const struct plg_variance_report *report, size_t k)
     return name;
 }
 
-/* More clouds would hide each other, so of many it takes the first two, the best of those without
- * bias, and the most biased. Returns how many, widest first. */
-static size_t choose_clouds(const struct plg_variance_report *report, size_t *chosen)
+/* More would hide each other, so of many it takes the first two, the best of those without bias
+ * and, given room, the most biased. Returns how many, widest first. */
+static size_t choose_few(const struct plg_scene *scene, const struct plg_variance_report *report,
+                         size_t *chosen)
 {
     const struct plg_variance_row *rows = report->rows;
     size_t best = 0, most_biased = 0, count = 0;
     for (size_t k = 0; k < report->count; k++) {
         if (!rows[k].biased && (rows[best].biased || rows[k].variance < rows[best].variance))
             best = k;
-        if (plg_variance_bias(&rows[k]) > plg_variance_bias(&rows[most_biased]))
+        if (scene->columns >= ROOMY &&
+            plg_variance_bias(&rows[k]) > plg_variance_bias(&rows[most_biased]))
             most_biased = k;
     }
     for (size_t k = 0; k < report->count; k++) {
-        if (report->count > MOST_CLOUDS && k > 1 && k != best && k != most_biased)
+        if (report->count > FEW && k > 1 && k != best && k != most_biased)
             continue;
         size_t at = count++;
         for (; at > 0 && rows[chosen[at - 1]].variance < rows[k].variance; at--)
@@ -99,19 +106,25 @@ static void outline(const struct plg_cloud *cloud, struct plg_layer *line)
     }
 }
 
-static void scatter(const struct plg_variance_report *report, struct plg_figure *figure)
+static void scatter(const struct plg_scene *scene, const struct plg_variance_report *report,
+                    struct plg_figure *figure)
 {
-    size_t chosen[MOST_CLOUDS];
-    const size_t count = choose_clouds(report, chosen);
-    figure->y.label = "across it";
+    size_t chosen[FEW];
+    const size_t count = choose_few(scene, report, chosen);
+    const size_t most_dots = (size_t)(scene->columns * scene->lines) / 16;
+    figure->y.label = scene->columns >= ROOMY ? "across it" : NULL;
     for (size_t c = 0; c < count; c++) {
         const struct plg_cloud *cloud = &report->rows[chosen[c]].cloud;
-        struct plg_pen pen = pen_of(report, chosen[c]);
-        struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, pen, NULL);
-        for (size_t i = 0; i < cloud->count; i++)
+        struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, dot_pen(chosen[c]), NULL);
+        for (size_t i = 0; i < plg_min(cloud->count, most_dots); i++)
             plg_layer_point(dots, cloud->dots[i][0], cloud->dots[i][1]);
-        outline(cloud, plg_figure_add(figure, PLG_LINE, pen, label_of(report, chosen[c])));
+        if (dots) /* a stray dot would squeeze the rest */
+            dots->passive = cloud->count > 2;
     }
+    for (size_t c = 0; c < count; c++)
+        outline(&report->rows[chosen[c]].cloud,
+                plg_figure_add(figure, PLG_LINE, pen_of(report, chosen[c]),
+                               label_of(report, chosen[c])));
     const struct plg_pen bold = {.bold = true};
     plg_layer_span(plg_figure_add(figure, PLG_ARROWS, bold, "∇J"), 0, 0, report->truth[0],
                    report->truth[1]);
@@ -124,7 +137,7 @@ static void stack(const struct plg_variance_report *report, struct plg_figure *f
     struct plg_layer *names = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
     for (size_t k = 0; k < report->count; k++) {
         const struct plg_cloud *cloud = &report->rows[k].cloud;
-        struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, pen_of(report, k), NULL);
+        struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, dot_pen(k), NULL);
         for (size_t i = 0; i < cloud->count; i++)
             plg_layer_point(dots, cloud->dots[i][0],
                             0.5 * (fmod(0.618 * (double)i, 1) - 0.5) - (double)k);
@@ -145,12 +158,13 @@ static void draw_cloud(const struct plg_scene *scene, struct plg_figure *figure)
     if (report->flat)
         stack(report, figure);
     else
-        scatter(report, figure);
+        scatter(scene, report, figure);
 }
 
 const struct plg_pane plg_pane_cloud = {
     .name = "cloud",
     .help = "Batch estimates of each estimator, scattered around the true gradient.",
+    .picture = true,
     .applies = applies,
     .draw = draw_cloud,
     .study = study,
@@ -168,10 +182,14 @@ static void draw_errors(const struct plg_scene *scene, struct plg_figure *figure
     plg_text_add(&figure->note, "from %zu trajectories", report->samples);
     figure->x = (struct plg_axis){.label = "batch size", .log = true};
     figure->y.log = true;
-    const double largest = fmax(1e4, 10 * report->run_batch);
+    const double largest = fmax(1e3, 10 * report->run_batch);
     const struct plg_pen grey = {.colour = PLG_GREY, .dash = PLG_DOTTED};
     plg_layer_point(plg_figure_add(figure, PLG_RULES, grey, NULL), report->run_batch, 0);
-    for (size_t k = 0; k < report->count; k++) {
+    size_t chosen[FEW];
+    const bool all = scene->columns >= ROOMY;
+    const size_t count = all ? report->count : choose_few(scene, report, chosen);
+    for (size_t c = 0; c < count; c++) {
+        const size_t k = all ? c : chosen[c];
         const struct plg_variance_row *row = &report->rows[k];
         struct plg_layer *line =
             plg_figure_add(figure, PLG_LINE, pen_of(report, k), label_of(report, k));
