@@ -246,7 +246,7 @@ static enum plg_status start_states(struct parser *p, bool exclude)
     const size_t states = p->out->states.count;
     bool all = accept(p, "uniform");
     for (size_t listed = all; !listed || !at_statement(p); listed++) {
-        uint32_t s;
+        uint32_t s = PLG_ANY;
         PLG_TRY(read_index(p, &p->out->states, &s));
         if (s == PLG_ANY)
             all = true;

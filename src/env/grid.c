@@ -236,6 +236,6 @@ const struct plg_task_type plg_task_cliff_walking = {
     .defaults = "policy=tabular gamma=0.99 H=200 target=-20 budget=10000traj",
     .tuned = PLG_WORDS("pg:exact", "eta=0.1", "pg", "eta=0.05 beta2=0.9", "srvr-pg",
                        "eta=0.03 beta2=0.9 N=32 B=16 m=2", "npg", CLIFF_NATURAL, "srvr-npg",
-                       CLIFF_NATURAL " B=128 m=2"),
+                       (CLIFF_NATURAL " B=128 m=2")),
     .open = open_cliff,
 };

@@ -72,7 +72,7 @@ static enum plg_status value(struct plg_exact *exact, const struct plg_work *wor
                             f->table->log_probability, work, error));
     f->plain_V = objective.entropy > 0 ? f->spare_V : f->values.V;
     if (objective.entropy > 0) {
-        plg_policy_rewards(f->mdp, 0, pi, NULL, f->values.reward);
+        plg_policy_rewards(f->mdp, 0, pi, f->table->log_probability, f->values.reward);
         PLG_TRY(plg_bellman_solve(&f->values.bellman, false, f->values.reward, f->spare_V, work,
                                   error));
     }

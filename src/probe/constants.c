@@ -1,18 +1,15 @@
 /* Each constant comes from the model if there is one that gives it, and else from a sample. */
-#include <lapacke.h>
-
-#include "base/vector.h"
 #include "exact/constants.h"
+#include "base/vector.h"
 #include "exact/moments.h"
-#include "pg/reference.h"
+#include "probe/spectrum.h"
+#include "probe/survey.h"
 #include "probe/theory.h"
 
 enum {
-    BATCHES = 64,
     SCORES = 256,
     CURVATURES = 16,
     POWER_STEPS = 6,
-    LARGEST_FISHER = 1500,
     FIRST_PART = 1 << 20 /* apart from the reference's streams */
 };
 
@@ -43,29 +40,14 @@ static enum plg_status unless_out_of_reach(enum plg_status status)
     return status == PLG_DIVERGED || status == PLG_TOO_LARGE ? PLG_OK : status;
 }
 
-/* Overwrites F. An eigenvalue below `resolution` times the largest cannot be told from 0. */
-static double least_eigenvalue(size_t dim, double *F, double resolution, double *values)
-{
-    const lapack_int n = (lapack_int)dim;
-    if (LAPACKE_dsyev(LAPACK_COL_MAJOR, 'N', 'L', n, F, n, values) != 0)
-        return NAN;
-    return values[0] > resolution * values[dim - 1] ? values[0] : 0;
-}
-
 static enum plg_status ask_values(const struct inquiry *q)
 {
     struct plg_exact *exact = q->pg->exact;
     const size_t dim = q->pg->solver.dim;
     const double *theta = q->pg->solver.theta;
     double J, *vector = PLG_NEW(q->arena, double, dim);
-    double *F = dim <= LARGEST_FISHER ? PLG_NEW(q->arena, double, dim *dim) : NULL;
     PLG_TRY(plg_arena_check(q->arena, "theory", q->error));
     PLG_TRY(plg_exact_gradient(exact, theta, q->work, q->error));
-    q->constants->live = exact->live;
-    if (F && q->constants->mu_F.provenance == PLG_UNAVAILABLE) {
-        plg_exact_fisher(exact, vector, F);
-        q->constants->mu_F = constant(least_eigenvalue(dim, F, 1e-13, vector), PLG_EXACT);
-    }
     PLG_TRY(plg_exact_optimum(exact, false, &J, q->work, q->error));
     q->constants->gap = constant(J < exact->J ? 0 : J - exact->J, PLG_EXACT);
     PLG_TRY(plg_exact_truncated(exact, theta, q->pg->params.H, &J, vector, q->work, q->error));
@@ -166,59 +148,53 @@ static enum plg_status sample_extremes(const struct inquiry *q)
     return PLG_OK;
 }
 
-/* From the spread of small batches, with no baseline. */
-static enum plg_status sample_moments(const struct inquiry *q, enum plg_credit credit,
-                                      struct plg_moments *moments)
+/* GPOMDP and the run's own estimator, with no baseline; and last, the series that brings weights.
+ */
+static enum plg_status sample_moments(const struct inquiry *q)
 {
     const struct plg_pg *pg = q->pg;
-    const size_t dim = pg->solver.dim, each = plg_max(1, pg->params.ref_samples / BATCHES);
     const struct plg_baseline none = plg_pg_baseline(pg, (struct plg_mixed){PLG_BASELINE_NONE, 0});
-    const struct plg_estimator estimator = {.credit = credit,
-                                            .gamma = pg->params.gamma,
-                                            .lambda = 1,
-                                            .gamma_t = true,
-                                            .weight_cap = INFINITY,
-                                            .baseline = &none};
-    struct plg_sampler sampler = plg_sampler_alloc(
-        &(struct plg_sampler_spec){&pg->policy, &none, pg->params.H, each, 0, 1}, q->arena);
-    double *g = PLG_NEW(q->arena, double, dim), *sum = PLG_NEW(q->arena, double, dim);
-    PLG_TRY(plg_arena_check(q->arena, "theory", q->error));
-    double squares = 0, weight_errors = 0;
-    for (uint32_t batch = 1; batch <= BATCHES; batch++) {
-        const struct plg_batch_request request = {.policy = &q->now,
-                                                  .estimator = &estimator,
-                                                  .old = &q->old,
-                                                  .key = key_of(q, batch),
-                                                  .trajectories = each,
-                                                  .gradient = g};
-        struct plg_tally tally;
-        PLG_TRY(plg_sample_batch(&sampler, &request, q->work, &tally, q->error));
-        plg_axpy(dim, 1, g, sum);
-        squares += plg_dot(dim, g, g);
-        weight_errors += (tally.squared_importance - 2 * tally.importance) / (double)each + 1;
-    }
-    const double spread = fmax(squares - plg_dot(dim, sum, sum) / BATCHES, 0) / (BATCHES - 1);
-    *moments = (struct plg_moments){squares / BATCHES + spread * (double)(each - 1),
-                                    spread * (double)each};
+    const struct plg_estimator gpomdp = {.credit = PLG_CREDIT_TO_GO,
+                                         .gamma = pg->params.gamma,
+                                         .lambda = 1,
+                                         .gamma_t = true,
+                                         .weight_cap = INFINITY,
+                                         .baseline = &none};
+    struct plg_series series[] = {
+        {.estimator = gpomdp}, {.estimator = gpomdp}, {.estimator = gpomdp}};
+    series[1].estimator.credit = pg->estimator.credit;
+    struct plg_survey survey = {.policy = &q->now,
+                                .old = &q->old,
+                                .horizon = pg->params.H,
+                                .key = key_of(q, 1),
+                                .series = series,
+                                .series_count = PLG_COUNT_OF(series)};
+    double *mean = PLG_NEW(q->arena, double, pg->solver.dim);
+    PLG_TRY(plg_survey_start(&survey, q->work, q->arena, q->error));
+    PLG_TRY(plg_survey_extend(&survey, pg->params.ref_samples, q->work, q->error));
+    const double n = (double)survey.drawn;
+    plg_series_mean(&survey, &series[1], mean);
+    estimate(&q->constants->sigma2, plg_series_variance(&survey, &series[0]));
+    estimate(&q->constants->nu, plg_series_variance(&survey, &series[1]) * (1 - 1 / n) +
+                                    plg_dot(pg->solver.dim, mean, mean));
     if (pg->solver.update > 0)
-        estimate(&q->constants->W, weight_errors / BATCHES);
+        estimate(&q->constants->W,
+                 fmax((survey.importance.squares - 2 * survey.importance.sum) / n + 1, 0));
     return PLG_OK;
 }
 
-static enum plg_status sample_fisher(const struct inquiry *q)
+static enum plg_status ask_fisher(const struct inquiry *q)
 {
     const struct plg_solver *solver = &q->pg->solver;
-    struct plg_reference *reference;
-    PLG_TRY(plg_reference_draw(q->pg, solver->theta, solver->update, q->work, q->arena, &reference,
+    struct plg_true_fisher fisher;
+    struct plg_spectrum spectrum;
+    PLG_TRY(plg_true_fisher_at(q->pg, solver->theta, solver->update, q->work, q->arena, &fisher,
                                q->error));
-    q->constants->live = reference->visits.live_share;
-    if (solver->dim > LARGEST_FISHER)
+    q->constants->live = fisher.live;
+    if (q->constants->mu_F.provenance == PLG_EXACT)
         return PLG_OK;
-    double *F = PLG_NEW(q->arena, double, solver->dim * solver->dim);
-    plg_subproblem_allow_direct(&reference->subproblem, q->arena);
-    PLG_TRY(plg_arena_check(q->arena, "theory", q->error));
-    plg_subproblem_matrix(&reference->subproblem, F);
-    estimate(&q->constants->mu_F, least_eigenvalue(solver->dim, F, 1e-7, reference->gradient));
+    PLG_TRY(plg_spectrum_find(fisher.F, q->pg->policy.row_width, q->work, &spectrum, q->error));
+    q->constants->mu_F = constant(spectrum.least, fisher.reference ? PLG_ESTIMATED : PLG_EXACT);
     return PLG_OK;
 }
 
@@ -246,15 +222,6 @@ enum plg_status plg_constants_find(struct plg_pg *pg, const struct plg_work *wor
 
     if (isnan(constants->R.value + constants->G.value))
         PLG_TRY(sample_extremes(&q));
-    if (isnan(constants->live))
-        PLG_TRY(unless_out_of_reach(sample_fisher(&q)));
-    if (constants->nu.provenance == PLG_EXACT)
-        return PLG_OK;
-    struct plg_moments moments;
-    PLG_TRY(sample_moments(&q, PLG_CREDIT_TO_GO, &moments));
-    estimate(&constants->sigma2, moments.variance);
-    if (pg->params.estimator == PLG_ESTIMATOR_REINFORCE)
-        PLG_TRY(sample_moments(&q, PLG_CREDIT_WHOLE_RETURN, &moments));
-    estimate(&constants->nu, moments.second);
-    return PLG_OK;
+    PLG_TRY(unless_out_of_reach(ask_fisher(&q)));
+    return constants->nu.provenance == PLG_EXACT ? PLG_OK : sample_moments(&q);
 }

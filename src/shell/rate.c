@@ -39,10 +39,12 @@ static enum plg_status fit(struct plg_call *call, const struct plg_work *work,
         return PLG_FAIL(error, PLG_INVALID, "%s has too few values above 0 for a fit", name);
     const bool is_linear = linear.misfit < power.misfit;
     plg_call_say(call, PLG_STYLE_PLAIN,
-                 "From update %.0f to %.0f, %s goes more like %s: k^%.3f misses by %.2g%%, and "
-                 "%.6g^k by %.2g%%.",
+                 "From update %.0f to %.0f, %s goes more like %s: k^%.3f misses by %.1f%%, and "
+                 "%.6g^k by %.1f%%.",
                  power.from, power.to, name, is_linear ? "a geometric series" : "a power of k",
                  power.slope, 100 * power.misfit, exp(linear.slope), 100 * linear.misfit);
+    if (fmin(power.misfit, linear.misfit) > 0.3)
+        plg_call_say(call, PLG_STYLE_NOTE, "Neither fits well.");
     call->terse = true;
     plg_put_string(call->result, "metric", name);
     plg_put_string(call->result, "kind", is_linear ? "linear" : "power");

@@ -177,7 +177,7 @@ static void add_path(const struct plg_scene *scene, size_t index, struct plg_fig
     pen.bold = !pen.dim;
     struct plg_layer *path = plg_figure_add(figure, PLG_LINE, pen, NULL);
     /* The first steps are the longest, so they are thinned least. */
-    for (double k = 0; k < last; k = floor(k + 1 + k * log(last) / PATH_POINTS))
+    for (size_t k = 0; k < last; k += 1 + (size_t)((double)k * log(last) / PATH_POINTS))
         plg_layer_point(path, plg_run_value(run, x, (uint32_t)k),
                         plg_run_value(run, y, (uint32_t)k));
     const double end[] = {plg_run_value(run, x, last), plg_run_value(run, y, last)};

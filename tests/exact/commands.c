@@ -41,7 +41,7 @@ static void expect_field(const char *commands, const char *key, double value, do
 static void expect_shown(const char *commands, const char *text)
 {
     struct plg_text output = output_of("", commands);
-    cr_expect_not_null(strstr(output.data, text), "no '%s' in\n%s", text, output.data);
+    cr_expect_not_null(strstr(plg_text_string(&output), text), "no '%s' in\n%s", text, output.data);
     plg_text_free(&output);
 }
 

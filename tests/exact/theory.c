@@ -158,7 +158,7 @@ Test(theory, estimates_are_near_the_exact_constants)
     const struct plg_constants sampled = constants_of(&f, solver);
     cr_expect(sampled.sigma2.provenance == PLG_ESTIMATED && exact.W.provenance == PLG_EXACT);
     cr_expect_eq(sampled.truncation_bias.provenance, PLG_UNAVAILABLE);
-    cr_expect_float_eq(sampled.sigma2.value / exact.sigma2.value, 1, 0.4);
+    cr_expect_float_eq(sampled.sigma2.value / exact.sigma2.value, 1, 0.05);
     cr_expect_float_eq(sampled.W.value / exact.W.value, 1, 0.1);
     cr_expect_float_eq(sampled.mu_F.value / exact.mu_F.value, 1 - pow(0.9, 10), 0.1);
     cr_expect_float_eq(sampled.R.value, exact.R.value, 0.1);

@@ -34,7 +34,7 @@ static inline void check_values(const struct plg_env *env)
     struct plg_arena arena = {0};
     struct plg_error error;
     struct plg_policy policy;
-    const enum plg_policy_kind kind = env->lqr                   ? PLG_POLICY_LINEAR
+    const enum plg_policy_kind kind = !env->mdp                  ? PLG_POLICY_LINEAR
                                       : env->mdp->features.count ? PLG_POLICY_LOG_LINEAR
                                                                  : PLG_POLICY_TABULAR;
     if (plg_policy_make(kind, env, &(struct plg_policy_spec){.sigma = 1}, &arena, &policy, &error))
