@@ -153,9 +153,12 @@ enum plg_status plg_attempt_advance(struct plg_attempt *attempt, const struct pl
     if (attempt->leg < entrant->leg_count &&
         entrant->legs[attempt->leg].after == attempt->solver->update)
         PLG_TRY(begin_leg(attempt, work, error));
-    const double started = plg_clock();
+    /* Reading the clock would be a tenth of the work on a bandit. */
+    const bool timed = attempt->unit.index == PLG_COLUMN_SECONDS ||
+                       (!attempt->metric.probe && attempt->metric.index == PLG_COLUMN_SECONDS);
+    const double started = timed ? plg_clock() : 0;
     const enum plg_status status = plg_solver_iterate(attempt->solver, work, error);
-    attempt->seconds += plg_clock() - started;
+    attempt->seconds += timed ? plg_clock() - started : 0;
     if (status != PLG_DIVERGED)
         return status == PLG_OK ? observe(attempt, work, error) : status;
     diverge(attempt);

@@ -139,7 +139,8 @@ static enum plg_status print_page(struct plg_call *call, struct plg_error *error
     plg_cells_reset(&sheet, display, (int)plotting->box.right, (int)plotting->box.bottom);
     plg_page_draw(&plotting->page, &sheet.canvas);
     plg_cells_print(&sheet, &text);
-    for (const char *line = plg_text_string(&text), *end; (end = strchr(line, '\n')); line = end + 1)
+    for (const char *line = plg_text_string(&text), *end; (end = strchr(line, '\n'));
+         line = end + 1)
         plg_call_say(call, PLG_STYLE_PLAIN, "%.*s", (int)(end - line), line);
     plg_text_free(&text);
     plg_cells_free(&sheet);
@@ -156,9 +157,11 @@ static enum plg_status show(struct plg_call *call)
     call->terse = true;
     if (call->view->on_screen || call->front->json)
         return PLG_OK;
-    const size_t columns = call->front->width ? call->front->width(call->front->hooks.context) : TEXT_COLUMNS;
-    plotting->box = (struct plg_box){1, 0, (double)columns, strchr(panes, ' ') ? MORE_TEXT_LINES : TEXT_LINES};
-    if (plg_run_standing(call->run).end == 0 && call->count > 0)
+    const size_t columns =
+        call->front->width ? call->front->width(call->front->hooks.context) : TEXT_COLUMNS;
+    plotting->box =
+        (struct plg_box){1, 0, (double)columns, strchr(panes, ' ') ? MORE_TEXT_LINES : TEXT_LINES};
+    if (plg_run_standing(call->run).end == 0 && call->lab->group_count == 0 && call->count > 0)
         return PLG_OK;
     plg_page_compose(&plotting->page, call->view, NULL, plotting->box, PLG_IN_TEXT);
     return plg_call_defer(call, complete_page, print_page);

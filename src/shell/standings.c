@@ -174,8 +174,14 @@ static void show_table(struct plg_call *call, const struct plg_group *group,
                  plg_number_brief(group->seconds, 2).text);
 }
 
-static void warn(struct plg_call *call, const struct plg_group *group)
+static void warn(struct plg_call *call, const struct plg_group *group,
+                 const struct plg_row_summary *best)
 {
+    if (best->diverged)
+        plg_call_say(
+            call, PLG_STYLE_WARNING,
+            "%s ranks first, but %zu of its %zu seeds diverged, and count with their last score.",
+            group->rows[best->row].label, best->diverged, best->seeds);
     for (const struct plg_row *row = group->rows; row < group->rows + group->row_count; row++)
         if (strcmp(row->cost, group->rows->cost) != 0) {
             plg_call_say(call, PLG_STYLE_WARNING,
@@ -199,7 +205,7 @@ enum plg_status plg_call_report_group(struct plg_call *call, const struct plg_gr
         put_ranked(call->result, group, ranking);
     else
         show_table(call, group, ranking);
-    warn(call, group);
+    warn(call, group, ranking);
     free(ranking);
     return PLG_OK;
 }

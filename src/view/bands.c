@@ -48,7 +48,7 @@ void plg_view_feature_group(struct plg_view *view, const struct plg_group *group
                  group->row_count == 1          ? ""
                  : group->rows->swept.count > 1 ? "heat"
                  : has_numeric_axis(group)      ? "response"
-                 : group->curve_count > 1       ? "bands"
+                 : group->curve_count > 1       ? ""
                                                 : "ranking");
     plg_view_feature(view, plg_text_string(&panes));
     plg_text_free(&panes);

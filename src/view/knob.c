@@ -95,6 +95,9 @@ static void add_seeds(const struct plg_scene *scene, struct plg_figure *figure,
     plg_text_add(&label, "seed %u", plg_group_seed(group, 0));
     struct plg_layer *first = plg_figure_add(figure, PLG_LINE, plg_series_pen(1), label.data);
     plg_seeds_trace_first(first, group, 0, curve);
+    if (group->rows->trials->over)
+        plg_layer_read(first,
+                       plg_trial_curve(group, group->rows->trials, curve)[group->params.points]);
     plg_text_free(&label);
     if (seeds < 2)
         return;

@@ -25,9 +25,13 @@ const char *plg_row_name(const struct plg_group *group, size_t row)
 static void add_target(struct plg_figure *figure, const struct plg_group *group, bool labelled)
 {
     const struct plg_pen pen = {.colour = PLG_GREY, .dash = PLG_DASHED};
-    if (group->params.target.word == PLG_NO_WORD)
-        plg_layer_point(plg_figure_add(figure, PLG_LEVELS, pen, labelled ? "target" : NULL), 0,
-                        group->params.target.number);
+    if (group->params.target.word != PLG_NO_WORD)
+        return;
+    struct plg_layer *level =
+        plg_figure_add(figure, PLG_LEVELS, pen, labelled && !figure->y.log ? "target" : NULL);
+    plg_layer_point(level, 0, group->params.target.number);
+    if (level) /* it may lie many powers of ten away */
+        level->passive = figure->y.log;
 }
 
 void plg_seeds_axes(const struct plg_scene *scene, struct plg_figure *figure,

@@ -10,3 +10,11 @@ bench: all $(benchmarks)
 EXTRA_PROGRAMS += tests/bench-inner-solvers
 benchmarks += tests/bench-inner-solvers
 tests_bench_inner_solvers_SOURCES = tests/bench/inner_solvers.c
+
+if HAVE_TESTS
+EXTRA_PROGRAMS += tests/bench-knob
+benchmarks += tests/bench-knob
+tests_bench_knob_SOURCES = tests/bench/knob.c
+tests_bench_knob_CPPFLAGS = $(test_cppflags)
+tests_bench_knob_LDADD = $(test_ldadd)
+endif
