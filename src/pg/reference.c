@@ -101,7 +101,10 @@ enum plg_status plg_solve_closely(struct plg_subproblem *problem, const struct p
                                   double *w, struct plg_error *error)
 {
     struct plg_solution solution;
-    return plg_solve_cg(problem, 500, 1e-5, work, w, &solution, error);
+    PLG_TRY(plg_solve_cg(problem, 500, 1e-5, work, w, &solution, error));
+    if (solution.residual > 0.01)
+        plg_scale(problem->dim, NAN, w);
+    return PLG_OK;
 }
 
 enum plg_status plg_reference_solve(struct plg_reference *reference, const struct plg_pg *pg,

@@ -23,14 +23,15 @@ struct plg_reference {
  * allocated from the arena. */
 enum plg_status plg_reference_draw(const struct plg_pg *pg, const double *theta, uint32_t iterate,
                                    const struct plg_work *work, struct plg_arena *arena,
-                                   struct plg_reference **reference, struct plg_error *error);
+                                   struct plg_reference **out, struct plg_error *error);
 
 /* Sets w_star and w_floor. */
 enum plg_status plg_reference_solve(struct plg_reference *reference, const struct plg_pg *pg,
                                     const struct plg_work *work, struct plg_arena *arena,
                                     struct plg_error *error);
 
-/* Solves a posed subproblem as closely as its float rows allow. */
+/* Solves a posed subproblem as closely as its float rows allow. Gives NaN if it has no solution, as
+ * when F is singular and undamped, and the right side is not in its range. */
 enum plg_status plg_solve_closely(struct plg_subproblem *problem, const struct plg_work *work,
                                   double *w, struct plg_error *error);
 

@@ -61,6 +61,6 @@ enum plg_status plg_solve_sgd(struct plg_subproblem *problem, size_t iterations,
         run_burst(problem, rows, run, w);
     }
     plg_scale(dim, 1 / (double)iterations, w);
-    *solution = (struct plg_solution){iterations, alpha};
+    *solution = (struct plg_solution){.iterations = iterations, .alpha = alpha};
     return PLG_OK;
 }

@@ -89,7 +89,7 @@ enum plg_status plg_solve_cg(struct plg_subproblem *problem, size_t iterations, 
     plg_copy(dim, problem->right_side, residual);
     plg_copy(dim, residual, direction);
     double square = plg_dot(dim, residual, residual), steepest = 0;
-    const double enough = tolerance * tolerance * square;
+    const double at_first = square, enough = tolerance * tolerance * square;
     *solution = (struct plg_solution){0};
     for (; solution->iterations < iterations && square > enough; solution->iterations++) {
         PLG_TRY(plg_work_check(work, error));
@@ -108,5 +108,6 @@ enum plg_status plg_solve_cg(struct plg_subproblem *problem, size_t iterations, 
         plg_scale(dim, square / previous, direction);
         plg_axpy(dim, 1, residual, direction);
     }
+    solution->residual = at_first > 0 ? sqrt(square / at_first) : 0;
     return PLG_OK;
 }

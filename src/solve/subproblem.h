@@ -51,7 +51,8 @@ struct plg_subproblem {
 /* How a solver got on. */
 struct plg_solution {
     size_t iterations;
-    double alpha; /* SGD's step size */
+    double alpha;    /* SGD's step size */
+    double residual; /* what CG left of the right side, as a share of it */
 };
 
 /* Usable only if the arena has not failed. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "exact/exact.h"
+#include "probe/accuracy.h"
 #include "support/support.h"
 
 /* At H = 60 and γ = 0.8 the truncation is far below the sampling error. */
@@ -57,4 +58,17 @@ Test(samplers, fresh_rollouts_count_as_samples)
     /* A draw takes 1/(1-γ) steps on average, with a standard deviation of √γ/(1-γ). */
     cr_expect_float_eq(row[PLG_PG_ENV_STEPS] - 11 * 200, 6000 * 10, 4.5 * sqrt(0.9 * 6000) * 10);
     plg_solver_free(&pg->solver);
+}
+
+Test(samplers, a_subproblem_without_a_solution_has_no_solver_error)
+{
+    for (int damped = 0; damped < 2; damped++) {
+        struct plg_pg *pg = test_pg("cartpole", "srvr-npg",
+                                    damped ? "preset=analysed damping=0.01" : "preset=analysed");
+        double values[PLG_ACCURACY_COUNT];
+        test_iterate(pg, 1);
+        SUCCEED(plg_probe_sampled_accuracy.measure(&pg->solver, &test_work, values, &test_error));
+        cr_expect_eq(!isnan(values[PLG_W_SOLVER_ERROR]), damped);
+        plg_solver_free(&pg->solver);
+    }
 }
