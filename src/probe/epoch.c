@@ -3,11 +3,12 @@
 #include "base/vector.h"
 #include "probe/recipe.h"
 
-/* A sampled gradient's own noise adds to a squared distance from it. */
+/* A sampled gradient's own noise adds to a squared distance from it, and hides a smaller one. */
 static double squared_error(size_t dim, const double *u, const struct plg_noise_level *truth)
 {
     const double distance = plg_distance(dim, u, truth->mean);
-    return fmax(distance * distance - truth->floor * truth->floor, 0);
+    const double square = distance * distance, noise = truth->floor * truth->floor;
+    return fmax(square - noise, fmin(square, noise));
 }
 
 static enum plg_status measure_inheritance(struct plg_pg *pg, size_t samples, double *inherited,

@@ -7,7 +7,7 @@
 
 /* The parts of the key. A survey goes on to the next part when it is recentred. */
 enum { PART_PILOT, PART_NORMALISE, PART_REFERENCE, PART_SURVEY };
-enum { CENTRING_SAMPLES = 64, FEWEST_DOTS = 32 };
+enum { CENTRING_SAMPLES = 64, FEWEST_DOTS = 32, LONGEST_NAME = 26 };
 
 struct plg_variance {
     struct plg_pg *pg;
@@ -93,6 +93,21 @@ static enum plg_status start_reference(struct plg_variance *v, const struct plg_
     return extend_reference(v, plg_min(v->report.wanted, quick), work, error);
 }
 
+/* Under policy=direct, ∇J has a part for an action even if it is never taken. */
+static bool is_blind(const struct plg_pg *pg)
+{
+    const struct plg_mdp *mdp = pg->params.env->mdp;
+    if (pg->params.policy != PLG_POLICY_DIRECT || !mdp)
+        return false;
+    const struct plg_table *table = pg->now.data;
+    for (size_t pair = 0; pair < mdp->pairs; pair++) {
+        const size_t s = pair / mdp->actions;
+        if (mdp->reachable[s] && !mdp->terminal[s] && table->probability[pair] < 1e-12)
+            return true;
+    }
+    return false;
+}
+
 static void choose_rows(struct plg_variance *v, bool J_is_finite)
 {
     const struct plg_pg *pg = v->pg;
@@ -101,13 +116,14 @@ static void choose_rows(struct plg_variance *v, bool J_is_finite)
     const bool usual = request->count == 0;
     if (usual)
         request->count = plg_usual_recipes(pg, request->recipes);
+    report->blind = is_blind(pg);
     const struct plg_recipe own = plg_recipe_of(pg);
     for (size_t i = 0; i < request->count; i++) {
         const struct plg_recipe *recipe = &request->recipes[i];
         if (!usual || J_is_finite || recipe->baseline.word != PLG_BASELINE_EXACT)
             report->rows[report->count++] = (struct plg_variance_row){
                 .recipe = *recipe,
-                .biased = plg_recipe_is_biased(recipe, pg->params.gamma),
+                .biased = report->blind || plg_recipe_is_biased(recipe, pg->params.gamma),
                 .own = plg_recipes_agree(recipe, &own) && !plg_pg_is_exact(&pg->params),
                 .variance_exact = NAN};
     }
@@ -121,12 +137,13 @@ static void choose_sizes(struct plg_variance *v)
     const double length = v->pilot.mean_length;
     const size_t in_a_second = plg_affordable_samples(&pg->policy, length, report->count, SIZE_MAX);
     report->pilot = v->pilot.trajectories;
+    const size_t usual = plg_min(in_a_second, request->usual_samples);
     report->wanted =
-        request->samples ? request->samples : plg_min(in_a_second, request->usual_samples);
+        request->samples ? request->samples : plg_max(usual, FEWEST_DOTS * request->batch);
     report->run_batch = ceil(pg->params.N.count / (pg->params.N.unit[0] ? length : 1));
-    report->dot_size = request->batch ? request->batch
-                                      : plg_min((size_t)report->run_batch,
-                                                plg_max(1, report->wanted / FEWEST_DOTS));
+    const size_t largest_dot = plg_max(1, report->wanted / (request->batch ? 4 : FEWEST_DOTS));
+    report->dot_size =
+        plg_min(request->batch ? request->batch : (size_t)report->run_batch, largest_dot);
     v->longest_round = in_a_second / 4;
 }
 
@@ -244,7 +261,8 @@ static void summarise(struct plg_variance *v)
 static bool has_exact_variance(const struct plg_pg *pg, const struct plg_variance_row *row)
 {
     const struct plg_recipe *recipe = &row->recipe;
-    if (!pg->exact || !pg->params.env->mdp || pg->params.entropy != 0 || row->biased)
+    if (!pg->exact || !pg->params.env->mdp || pg->params.entropy != 0 ||
+        plg_recipe_is_biased(recipe, pg->params.gamma))
         return false;
     return pg->params.H == 1 || recipe->baseline.word == PLG_BASELINE_NONE ||
            (recipe->credit == PLG_CREDIT_TO_GO && recipe->baseline.word != PLG_BASELINE_MEAN);
@@ -355,6 +373,16 @@ enum plg_status plg_variance_measure(struct plg_solver *solver,
         PLG_TRY(plg_variance_refine(variance, work, error));
     *report = &variance->report;
     return PLG_OK;
+}
+
+const char *plg_variance_short_name(const struct plg_variance_report *report, size_t row)
+{
+    static const char *const numbers[PLG_MAX_RECIPES] = {"#1", "#2", "#3", "#4",  "#5",  "#6",
+                                                         "#7", "#8", "#9", "#10", "#11", "#12"};
+    const char *name = report->rows[row].recipe.name;
+    return strlen(name) <= LONGEST_NAME ? name
+           : report->rows[row].own      ? "the run's own"
+                                        : numbers[row];
 }
 
 static double less_noise(double length, double noise)

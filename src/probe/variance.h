@@ -37,6 +37,7 @@ struct plg_variance_report {
     size_t dot_size;
     double truth[2]; /* ∇J^H in the cloud's plane, whose first axis runs along it */
     bool flat;       /* all estimates lie on that axis */
+    bool blind;      /* some action has probability 0, which biases every estimator */
     bool exact_skipped, done;
 };
 
@@ -58,6 +59,9 @@ enum plg_status plg_variance_measure(struct plg_solver *solver,
                                      const struct plg_work *work, struct plg_arena *arena,
                                      const struct plg_variance_report **report,
                                      struct plg_error *error);
+
+/* The row's name, unless that is too long for a table or a legend. */
+const char *plg_variance_short_name(const struct plg_variance_report *report, size_t row);
 
 /* ‖∇J^H‖, with the reference's own noise taken out; 0 if nothing is left. */
 double plg_variance_signal(const struct plg_variance_report *report);

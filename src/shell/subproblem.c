@@ -24,6 +24,18 @@ static enum plg_status measure(struct plg_call *call, const struct plg_work *wor
     return status;
 }
 
+static void explain_cancelling(struct plg_call *call, const struct plg_inside *inside)
+{
+    const double fisher = inside->length[PLG_SOURCE_FISHER];
+    if (fmax(fisher, inside->length[PLG_SOURCE_GRADIENT]) > 20 * inside->w_error)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "These cancel: F is nearly singular, so with this little damping an exact "
+                     "solution would be all noise. With damping=0.01 they say more.");
+    else if (fmin(fisher, inside->length[PLG_SOURCE_SOLVER]) > inside->w_error)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "Two of these largely cancel: stopping early spares w the noise in F.");
+}
+
 static void put_sources(struct plg_call *call, const struct plg_inside *inside)
 {
     plg_put_number(call->result, "w_error", inside->w_error);
@@ -44,10 +56,7 @@ static void put_sources(struct plg_call *call, const struct plg_inside *inside)
         plg_put_brief(shown, "length", inside->length[source], 3);
         plg_put_number(shown, "% along w−w*", round(100 * inside->share[source]) + 0.0);
     }
-    if (fmin(inside->length[PLG_SOURCE_FISHER], inside->length[PLG_SOURCE_SOLVER]) >
-        inside->w_error)
-        plg_call_say(call, PLG_STYLE_NOTE,
-                     "Two of these largely cancel: stopping early spares w the noise in F.");
+    explain_cancelling(call, inside);
     json_t *iterates = json_array();
     for (size_t i = 0; i < inside->iterate_count; i++) {
         json_t *iterate = json_object();

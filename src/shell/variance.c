@@ -73,11 +73,11 @@ static void put_estimate(json_t *json, const char *key, double value, double se,
     plg_text_free(&text);
 }
 
-static void put_shown_row(json_t *json, const struct plg_variance_row *row, double needed,
-                          bool any_exact)
+static void put_shown_row(json_t *json, const char *name, const struct plg_variance_row *row,
+                          double needed, bool any_exact)
 {
     struct plg_text text = {0};
-    plg_text_add(&text, "%s%s%s", row->recipe.name, row->biased ? " !" : "", row->own ? " *" : "");
+    plg_text_add(&text, "%s%s%s", name, row->biased ? " !" : "", row->own ? " *" : "");
     plg_put_string(json, "estimator", plg_text_string(&text));
     put_estimate(json, "variance", row->variance, row->variance_se, true);
     if (any_exact)
@@ -113,6 +113,9 @@ static void annotate(struct plg_call *call, const struct plg_variance_report *re
     const struct comparison *c = call->data;
     bool biased = false, own = false, rough = false;
     for (size_t k = 0; k < report->count; k++) {
+        const char *name = report->rows[k].recipe.name, *brief = plg_variance_short_name(report, k);
+        if (brief != name)
+            plg_call_say(call, PLG_STYLE_NOTE, "%s is %s", brief, name);
         biased |= report->rows[k].biased;
         own |= report->rows[k].own;
         rough |= report->rows[k].variance_se > 0.25 * report->rows[k].variance;
@@ -123,6 +126,9 @@ static void annotate(struct plg_call *call, const struct plg_variance_report *re
         plg_call_say(call, PLG_STYLE_WARNING,
                      "∇Jᴴ is lost in the noise here, so cos and needs say little; try more "
                      "samples, or an earlier update.");
+    if (report->blind)
+        plg_call_say(call, PLG_STYLE_WARNING,
+                     "Some actions have probability 0, so no sample sees their part of ∇Jᴴ.");
     if (rough)
         plg_call_say(call, PLG_STYLE_WARNING,
                      "A few trajectories carry most of the variance, so it may be well above the "
@@ -155,7 +161,8 @@ static enum plg_status conclude(struct plg_call *call, struct plg_error *error)
     for (size_t k = 0; k < report->count; k++) {
         const double needed = plg_variance_needed(report, &report->rows[k], c->accuracy);
         put_row(plg_put_row(call->result), &report->rows[k], needed);
-        put_shown_row(plg_put_row(call->shown), &report->rows[k], needed, any_exact);
+        put_shown_row(plg_put_row(call->shown), plg_variance_short_name(report, k),
+                      &report->rows[k], needed, any_exact);
     }
     introduce(call, report);
     annotate(call, report);
@@ -204,7 +211,7 @@ static enum plg_status take_options(struct plg_call *call, struct plg_error *err
     c->accuracy = options.accuracy;
     c->request.exact = options.exact;
     PLG_TRY(plg_call_take_count(call, "samples", 2, MOST_SAMPLES, &c->request.samples, error));
-    PLG_TRY(plg_call_take_count(call, "batch", 1, MOST_SAMPLES, &c->request.batch, error));
+    PLG_TRY(plg_call_take_count(call, "batch", 1, MOST_SAMPLES / 100, &c->request.batch, error));
     return plg_call_take_update(call, &c->update, error);
 }
 

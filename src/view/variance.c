@@ -48,7 +48,7 @@ static struct plg_pen dot_pen(size_t k)
 /* Beside gpomdp itself, its variants go by what they add. */
 static const char *label_of(const struct plg_variance_report *report, size_t k)
 {
-    const char *name = report->rows[k].recipe.name;
+    const char *name = plg_variance_short_name(report, k);
     for (size_t i = k; i-- > 0;) {
         const char *stem = report->rows[i].recipe.name;
         const size_t length = strlen(stem);

@@ -115,6 +115,16 @@ Test(variance, biases_are_found_and_labelled)
     json_decref(replies);
 }
 
+Test(variance, an_action_that_is_never_taken_is_a_bias)
+{
+    const char *script = "env bandit means=1,0.5,2 policy=direct theta=0.5,0.5,0; variance gpomdp";
+    json_t *replies = ask("variance", 1, "%s", script);
+    const json_t *reply = json_array_get(replies, 0);
+    cr_expect_gt(cell(reply, 0, "bias"), 10 * cell(reply, 0, "bias_se"));
+    expect_shown(script, "gpomdp !");
+    json_decref(replies);
+}
+
 Test(variance, a_sampled_reference_leaves_only_noise)
 {
     json_t *replies = ask("variance", 1, "algo pg; run 5; variance reinforce gpomdp mean value");
