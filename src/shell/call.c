@@ -40,13 +40,19 @@ static enum plg_status parse(const struct plg_statement *statement, struct plg_c
     return PLG_OK;
 }
 
-unsigned plg_statement_flags(const struct plg_statement *statement)
+const struct plg_command *plg_statement_command(const struct plg_statement *statement)
 {
     struct plg_call call = {0};
     struct plg_error ignored;
     const bool known = parse(statement, &call, &ignored) == PLG_OK;
     plg_arena_free(&call.arena);
-    return known ? call.command->flags : PLG_COMMAND_LOOKS;
+    return known ? call.command : NULL;
+}
+
+unsigned plg_statement_flags(const struct plg_statement *statement)
+{
+    const struct plg_command *command = plg_statement_command(statement);
+    return command ? command->flags : PLG_COMMAND_LOOKS;
 }
 
 /* A name typed on its own shows what was meant. */

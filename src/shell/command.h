@@ -150,6 +150,13 @@ enum plg_status plg_call_at_most(const struct plg_call *call, size_t count,
 /* Reads the words from `first` on as KEY=VALUE or KEY VALUE. */
 enum plg_status plg_call_settings(const struct plg_call *call, size_t first,
                                   struct plg_config *config, struct plg_error *error);
+struct plg_comparison {
+    const char *left, *right;
+    enum plg_relation relation;
+};
+/* Cuts A>=B and the like at the sign. */
+enum plg_status plg_call_comparison(struct plg_call *call, const char *text,
+                                    struct plg_comparison *comparison, struct plg_error *error);
 /* METRIC>=X and the like, on call->run. */
 enum plg_status plg_call_condition(struct plg_call *call, const char *text,
                                    struct plg_condition *condition, struct plg_error *error);

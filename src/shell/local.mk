@@ -6,8 +6,10 @@ libfront_a_SOURCES += \
 	src/shell/call.c \
 	src/shell/choose.c \
 	src/shell/complete.c \
+	src/shell/expect.c \
 	src/shell/help.c \
 	src/shell/launch.c \
+	src/shell/lesson.c \
 	src/shell/look.c \
 	src/shell/parse.c \
 	src/shell/render.c \

@@ -224,12 +224,14 @@ static bool is_note(const json_t *saying)
     return style_of(saying) != PLG_STYLE_PLAIN && style_of(saying) != PLG_STYLE_HEADING;
 }
 
-static void print_sayings(const struct plg_shell *shell, const json_t *said, bool notes)
+static void print_sayings(const struct plg_invocation *invocation, bool notes)
 {
-    for (size_t i = 0; i < json_array_size(said); i++) {
-        const json_t *saying = json_array_get(said, i);
-        if (is_note(saying) == notes)
-            plg_shell_print(shell, style_of(saying), json_string_value(json_array_get(saying, 1)));
+    for (size_t i = 0; i < json_array_size(invocation->said); i++) {
+        const json_t *saying = json_array_get(invocation->said, i);
+        if (is_note(saying) == notes &&
+            (!invocation->quiet || style_of(saying) == PLG_STYLE_WARNING))
+            plg_shell_print(invocation->call.shell, style_of(saying),
+                            json_string_value(json_array_get(saying, 1)));
     }
 }
 
@@ -263,8 +265,8 @@ void plg_render(struct plg_invocation *invocation)
         print_json(call->shell, call->result, invocation->said);
         return;
     }
-    print_sayings(call->shell, invocation->said, false);
-    if (!call->terse)
+    print_sayings(invocation, false);
+    if (!call->terse && !invocation->quiet)
         print_fields(call->shell, call->shown ? call->shown : call->result);
-    print_sayings(call->shell, invocation->said, true);
+    print_sayings(invocation, true);
 }

@@ -1,6 +1,4 @@
-/* source, say, wait, expect and quit. */
-#include <math.h>
-
+/* source, say, wait, quiet and quit. */
 #include "shell/session.h"
 
 struct source {
@@ -93,59 +91,27 @@ const struct plg_command plg_command_wait = {
     .start = wait_start,
 };
 
-struct expectation {
-    struct plg_condition condition;
-    uint32_t update;
-};
-
-static enum plg_status check(struct plg_call *call, const struct plg_work *work,
-                             struct plg_error *error)
+static enum plg_status quiet_start(struct plg_call *call, struct plg_error *error)
 {
-    const struct expectation *expected = call->data;
-    const struct plg_column column = expected->condition.column;
-    if (column.probe) {
-        struct plg_replay replay = {.run = call->run};
-        const enum plg_status status =
-            plg_replay_measure(&replay, column.probe, expected->update, work, error);
-        plg_replay_free(&replay);
-        PLG_TRY(status);
-    }
-    const double value = plg_run_value(call->run, column, expected->update);
-    if (isnan(value))
-        return PLG_FAIL(error, PLG_INVALID, "expected %s, but %s has no value at update %u",
-                        call->words[0], column.metric->name, expected->update);
-    if (!plg_condition_holds(&expected->condition, value))
-        return PLG_FAIL(error, PLG_INVALID, "expected %s, but %s is %.6g", call->words[0],
-                        column.metric->name, value);
-    plg_put_string(call->result, "metric", column.metric->name);
-    plg_put_number(call->result, "value", value);
+    struct plg_script *script = plg_invocation_of(call)->lane->script;
+    const bool off = plg_call_take_word(call, "off");
+    plg_call_take_word(call, "on");
+    PLG_TRY(plg_call_at_most(call, 0, error));
+    script->quiet = !off;
     return PLG_OK;
 }
 
-static enum plg_status expect_start(struct plg_call *call, struct plg_error *error)
-{
-    struct expectation *expected = call->data;
-    PLG_TRY(plg_call_take_update(call, &expected->update, error));
-    PLG_TRY(plg_call_at_most(call, 1, error));
-    PLG_TRY(
-        plg_call_condition(call, call->count ? call->words[0] : "", &expected->condition, error));
-    call->terse = true;
-    return plg_call_defer(call, check, NULL);
-}
-
-const struct plg_command plg_command_expect = {
-    .name = "expect",
-    .usage = "METRIC>X [at=UPDATE]",
-    .summary = "Fail unless a condition holds",
-    .help = "It takes <, <=, >= or >, and says nothing if all is well.",
-    .example = "run 3; expect update>=3",
+const struct plg_command plg_command_quiet = {
+    .name = "quiet",
+    .usage = "[on|off]",
+    .summary = "Leave the screen to a script's words and panes",
+    .help = "For the rest of the script or line, commands show no replies beside the panes, except "
+            "for warnings and errors. Without panes it changes nothing.",
+    .example = "quiet; run 5; say Five updates later.",
     .topic = PLG_TOPIC_SCRIPT,
     .flags = PLG_COMMAND_LOOKS,
-    .min_words = 1,
-    .max_words = 2,
-    .data_size = sizeof(struct expectation),
-    .start = expect_start,
-    .complete = plg_offer_metrics,
+    .max_words = 1,
+    .start = quiet_start,
 };
 
 static enum plg_status quit_start(struct plg_call *call, struct plg_error *error)

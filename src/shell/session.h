@@ -8,7 +8,8 @@
 struct plg_script {
     struct plg_reader reader;
     const char *name; /* NULL for a typed line */
-    bool is_file;
+    bool is_file, quiet;
+    size_t echoed;           /* the last line that was */
     struct plg_script *next; /* the one that called it, or the one typed after it */
     char text[];
 };
@@ -20,6 +21,7 @@ struct plg_lane {
     struct plg_invocation *invocation;
     bool waiting;
     struct plg_run *own_run, *own_copy; /* the current run when it began to wait, and as it was */
+    json_t *reply;                      /* the last result that `expect` may read */
     struct plg_lane *below;
 };
 
@@ -29,6 +31,7 @@ struct plg_invocation {
     const char *script_name;
     size_t line;
     double started;
+    bool quiet;
     json_t *said; /* pairs of style and text */
 
     plg_stage *then;
@@ -48,6 +51,7 @@ struct plg_shell {
     struct plg_script *typed; /* oldest first */
     struct plg_lane *top;
     struct plg_autosave *autosave; /* NULL in batch */
+    json_t *reply;                 /* that of the last lane to end with one */
     bool polled, failed, quit;
 };
 
@@ -67,6 +71,8 @@ bool plg_invocation_busy(const struct plg_invocation *invocation);
 void plg_invocation_stop(struct plg_invocation *invocation);
 void plg_invocation_wait(struct plg_invocation *invocation);
 void plg_invocation_free(struct plg_invocation *invocation); /* takes NULL */
+const struct plg_command *
+plg_statement_command(const struct plg_statement *statement); /* or NULL */
 /* The flags of the command that it names; those of one that only looks, if it names none. */
 unsigned plg_statement_flags(const struct plg_statement *statement);
 
@@ -74,6 +80,8 @@ unsigned plg_statement_flags(const struct plg_statement *statement);
 
 /* Stops the commands that this one went ahead of, if they have all these flags. */
 bool plg_call_stop_others(struct plg_call *call, unsigned flags);
+/* Ends the scripts that wait below this command. */
+void plg_call_end_waiting(struct plg_call *call);
 /* Holds its script until an empty line is typed. */
 void plg_lane_wait(struct plg_shell *shell, struct plg_lane *lane);
 

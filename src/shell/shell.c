@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "shell/autosave.h"
+#include "view/view.h"
 
 enum { MAX_SCRIPT_DEPTH = 32 };
 
@@ -109,6 +110,15 @@ void plg_lane_wait(struct plg_shell *shell, struct plg_lane *lane)
     plg_run_clone(lane->own_run, &lane->own_copy, &ignored);
 }
 
+void plg_call_end_waiting(struct plg_call *call)
+{
+    for (struct plg_lane *lane = plg_invocation_of(call)->lane; (lane = lane->below);)
+        if (lane->waiting) {
+            stop_waiting(lane);
+            drop_scripts(&lane->script);
+        }
+}
+
 /* Whatever was done meanwhile, the script finds its run as it left it. */
 static void resume(struct plg_shell *shell, struct plg_lane *lane)
 {
@@ -134,6 +144,14 @@ static bool has_file_left(const struct plg_lane *lane)
     return false;
 }
 
+static void keep_reply(json_t **kept, json_t *reply)
+{
+    if (!reply)
+        return;
+    json_decref(*kept);
+    *kept = json_incref(reply);
+}
+
 static void end_command(struct plg_shell *shell, struct plg_lane *lane, enum plg_status status,
                         struct plg_error *error)
 {
@@ -143,6 +161,8 @@ static void end_command(struct plg_shell *shell, struct plg_lane *lane, enum plg
         plg_render(invocation);
     else
         report_error(shell, invocation->script_name, invocation->line, error);
+    if (status == PLG_OK && invocation->call.command->topic != PLG_TOPIC_SCRIPT)
+        keep_reply(&lane->reply, invocation->call.result);
     plg_invocation_free(invocation);
     lane->invocation = NULL;
     if (stopped && has_file_left(lane)) {
@@ -163,10 +183,26 @@ static void advance(struct plg_shell *shell, struct plg_lane *lane)
         end_command(shell, lane, status, &error);
 }
 
-static void echo(const struct plg_shell *shell, const struct plg_statement *statement)
+static bool is_echoed(const struct plg_statement *statement)
 {
+    const struct plg_command *command = plg_statement_command(statement);
+    return !command || command->topic != PLG_TOPIC_SCRIPT;
+}
+
+/* Shows a line of a file once, from this statement on, without what only steers the script. */
+static void echo(const struct plg_shell *shell, struct plg_script *script,
+                 struct plg_statement statement)
+{
+    if (statement.line == script->echoed || !is_echoed(&statement))
+        return;
+    script->echoed = statement.line;
+    struct plg_reader reader = script->reader;
     struct plg_text text = {0};
-    plg_text_add(&text, "%.*s", (int)statement->length, statement->text);
+    do {
+        if (is_echoed(&statement))
+            plg_text_add(&text, "%s%.*s", text.length ? "; " : "> ", (int)statement.length,
+                         statement.text);
+    } while (plg_statement_next(&reader, &statement) && statement.line == script->echoed);
     plg_shell_print(shell, PLG_STYLE_ECHO, plg_text_string(&text));
     plg_text_free(&text);
 }
@@ -189,9 +225,10 @@ static void begin_command(struct plg_shell *shell, struct plg_lane *lane)
             drop_scripts(&shell->typed);
         return;
     }
-    if (script->is_file && shell->front.interactive &&
-        invocation->call.command->topic != PLG_TOPIC_SCRIPT)
-        echo(shell, &statement);
+    if (script->is_file && shell->front.interactive)
+        echo(shell, script, statement);
+    invocation->quiet = script->quiet && shell->view->on_screen &&
+                        invocation->call.command->topic != PLG_TOPIC_SCRIPT;
     invocation->lane = lane;
     invocation->line = statement.line;
     lane->invocation = invocation;
@@ -230,6 +267,8 @@ static bool go_on(struct plg_shell *shell, struct plg_lane *lane)
         pop_script(&lane->script);
     if (!lane->script) {
         shell->top = lane->below;
+        keep_reply(&shell->reply, lane->reply);
+        json_decref(lane->reply);
         free(lane);
         return true;
     }

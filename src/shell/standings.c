@@ -201,9 +201,8 @@ enum plg_status plg_call_report_group(struct plg_call *call, const struct plg_gr
     struct plg_row_summary *ranking = plg_group_ranking(group);
     if (!ranking)
         return PLG_NO_MEMORY(error);
-    if (call->front->json)
-        put_ranked(call->result, group, ranking);
-    else
+    put_ranked(call->result, group, ranking);
+    if (!call->front->json)
         show_table(call, group, ranking);
     warn(call, group, ranking);
     free(ranking);

@@ -100,8 +100,8 @@ enum plg_status plg_call_settings(const struct plg_call *call, size_t first,
     return config->failed ? PLG_NO_MEMORY(error) : PLG_OK;
 }
 
-enum plg_status plg_call_condition(struct plg_call *call, const char *text,
-                                   struct plg_condition *condition, struct plg_error *error)
+enum plg_status plg_call_comparison(struct plg_call *call, const char *text,
+                                    struct plg_comparison *comparison, struct plg_error *error)
 {
     char *name = plg_arena_string(&call->arena, text);
     PLG_TRY(plg_arena_check(&call->arena, "this command", error));
@@ -111,11 +111,22 @@ enum plg_status plg_call_condition(struct plg_call *call, const char *text,
                         "expected a condition such as score>=900, with <, <=, >= or >, not '%.40s'",
                         text);
     const bool or_equal = sign[1] == '=';
-    condition->relation =
+    comparison->relation =
         *sign == '<' ? (or_equal ? PLG_AT_MOST : PLG_BELOW) : (or_equal ? PLG_AT_LEAST : PLG_ABOVE);
     *sign = '\0';
-    PLG_TRY(plg_column_find(call->run->solver, name, &condition->column, error));
-    return plg_number_parse(sign + 1 + or_equal, &condition->bound, error);
+    comparison->left = name;
+    comparison->right = sign + 1 + or_equal;
+    return PLG_OK;
+}
+
+enum plg_status plg_call_condition(struct plg_call *call, const char *text,
+                                   struct plg_condition *condition, struct plg_error *error)
+{
+    struct plg_comparison comparison;
+    PLG_TRY(plg_call_comparison(call, text, &comparison, error));
+    condition->relation = comparison.relation;
+    PLG_TRY(plg_column_find(call->run->solver, comparison.left, &condition->column, error));
+    return plg_number_parse(comparison.right, &condition->bound, error);
 }
 
 const char *plg_call_path(struct plg_call *call, const char *typed, bool to_read)
