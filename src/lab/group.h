@@ -48,7 +48,8 @@ struct plg_trial {
     atomic_bool over;     /* then the rest may be read too */
     bool diverged, held;
     uint32_t updates;
-    double final, auc;
+    double final;
+    double auc;       /* the mean score over the budget; geometric if the score has a log axis */
     double to_target; /* in the row's cost; INFINITY if it never reached the target */
     double *values;   /* see plg_trial_curve() */
 };

@@ -4,6 +4,9 @@
 
 #include "lab/record.h"
 
+/* Below rounding error; an exact zero must not decide a geometric mean. */
+static const double LEAST_SCORE = 1e-20;
+
 static enum plg_status make_solver(const struct plg_attempt *attempt, const struct plg_work *work,
                                    struct plg_solver **solver, struct plg_error *error)
 {
@@ -76,13 +79,20 @@ static bool is_due(const struct plg_attempt *attempt)
            attempt->x >= plg_group_x(attempt->group, attempt->filled) * (1 - 1e-13);
 }
 
+/* The plain mean of a score that falls by powers of ten would tell only of the first updates. */
+static bool is_geometric(const struct plg_attempt *attempt)
+{
+    return attempt->group->params.curves[PLG_CURVE_SCORE].log;
+}
+
 /* The last score stands for the stretch of the budget that led to it. */
 static void move_to(struct plg_attempt *attempt, double x)
 {
     const double budget = attempt->group->params.budget.count;
     const double stretch = fmin(x, budget) - fmin(attempt->x, budget);
     if (stretch > 0 && !isnan(attempt->score)) {
-        attempt->area += stretch * attempt->score;
+        attempt->area += stretch * (is_geometric(attempt) ? log(fmax(attempt->score, LEAST_SCORE))
+                                                          : attempt->score);
         attempt->covered += stretch;
     }
     attempt->x = x;
@@ -105,7 +115,8 @@ static void fill_points(struct plg_attempt *attempt, double metric)
     if (attempt->filled <= group->params.points)
         return;
     trial->final = finite_or_none(attempt->score);
-    trial->auc = finite_or_none(attempt->area / attempt->covered);
+    const double mean = attempt->area / attempt->covered;
+    trial->auc = finite_or_none(is_geometric(attempt) ? exp(mean) : mean);
     trial->held = attempt->at_target && !trial->diverged;
     plg_group_close_trial(group, trial);
 }

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lab/summary.h"
+#include "base/vector.h"
 #include "plot/figure.h"
+#include "plot/glyph.h"
 #include "shell/contest.h"
 
 enum { ROWS_ON_SCREEN = 8 };
@@ -106,7 +107,7 @@ static json_t *row_cells(const struct plg_group *group, const struct plg_row_sum
                          size_t rank)
 {
     json_t *cells = json_object();
-    plg_put_count(cells, "#", rank);
+    plg_put_count(cells, "rank", rank);
     plg_put_string(cells, "label", group->rows[summary->row].label);
     if (group->trained < plg_group_trials(group))
         plg_put_count(cells, "seeds", summary->seeds);
@@ -121,6 +122,37 @@ static json_t *row_cells(const struct plg_group *group, const struct plg_row_sum
     }
     plg_put_count(cells, "diverged", summary->diverged);
     return cells;
+}
+
+/* As the renderer lays it out, for which no count here takes more than its heading. */
+static size_t table_width(json_t *rows)
+{
+    size_t total = 0;
+    json_t *first = json_array_get(rows, 0);
+    for (void *at = json_object_iter(first); at; at = json_object_iter_next(first, at)) {
+        const char *key = json_object_iter_key(at);
+        size_t widest = strlen(key);
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const char *text = json_string_value(json_object_get(json_array_get(rows, i), key));
+            widest = plg_max(widest, text ? (size_t)plg_text_width(text, false) : 0);
+        }
+        total += widest + (total ? 2 : 0);
+    }
+    return total;
+}
+
+/* Leaves out the columns that say least, until the table fits a screen. */
+static void fit_table(json_t *rows, const struct plg_group *group, size_t width)
+{
+    bool diverged = false;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        diverged |= json_integer_value(json_object_get(json_array_get(rows, i), "diverged")) > 0;
+    const char *const spare[] = {diverged ? "" : "diverged", "held",
+                                 plg_group_is_sweep(group) ? "rank" : "",
+                                 group->params.rank == PLG_RANK_AUC ? "final" : "auc"};
+    for (size_t column = 0; column < PLG_COUNT_OF(spare) && table_width(rows) > width; column++)
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            json_object_del(json_array_get(rows, i), spare[column]);
 }
 
 static void say_heading(struct plg_call *call, const struct plg_group *group)
@@ -161,16 +193,21 @@ static void show_table(struct plg_call *call, const struct plg_group *group,
     for (size_t rank = 0; rank < shown; rank++)
         json_array_set_new(rows, place_of(group, ranking, rank),
                            row_cells(group, &ranking[rank], rank + 1));
+    if (call->view->on_screen && call->front->width)
+        fit_table(rows, group, call->front->width(call->front->hooks.context));
     call->shown = json_pack("{so}", "rows", rows);
     say_heading(call, group);
     if (cut)
         plg_call_say(call, PLG_STYLE_NOTE, "and %zu more, which `export FILE.csv rows` writes",
                      group->row_count - shown);
     say_settings(call, group, ranking);
-    plg_call_say(call, PLG_STYLE_NOTE, "Ranked by %s%s. %s%s s.",
+    plg_call_say(call, PLG_STYLE_NOTE, "Ranked by %s%s%s. %s%s s.",
                  plg_setting_find(plg_group_options, "rank")->words[group->params.rank],
+                 group->params.rank == PLG_RANK_AUC && group->params.curves[PLG_CURVE_SCORE].log
+                     ? " (a geometric mean)"
+                     : "",
                  group->params.lower_is_better ? ", lowest first" : "",
-                 group->params.seeds > 1 ? "± is a 95% t-interval over the seeds. " : "",
+                 group->params.seeds > 1 ? "± is a 95% t-interval. " : "",
                  plg_number_brief(group->seconds, 2).text);
 }
 

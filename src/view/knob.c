@@ -38,7 +38,8 @@ static enum plg_curve curve_of(const struct plg_group *group)
     return group->curve_count > 1 ? PLG_CURVE_METRIC : PLG_CURVE_SCORE;
 }
 
-/* Curves meet at their ends, so a ghost is named where it is half-way. */
+/* Curves meet at their ends, so a ghost is named where it is half-way, unless that is in the
+ * crowd at the start. */
 static void name_ghost(struct plg_layer *names, const struct plg_layer *line, double value)
 {
     if (!line || line->count < 2)
@@ -48,6 +49,8 @@ static void name_ghost(struct plg_layer *names, const struct plg_layer *line, do
     size_t i = 1;
     while (i + 1 < line->count && (line->data[i].y < half) == (first < half))
         i++;
+    if (line->data[i].x < line->figure->x.max / 10)
+        return;
     const struct plg_digits name = plg_number_brief(value, 3);
     plg_layer_add(
         names, (struct plg_datum){.x = line->data[i].x, .y = line->data[i].y, .text = name.text});

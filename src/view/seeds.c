@@ -1,5 +1,6 @@
 #include "view/seeds.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -91,7 +92,7 @@ static void add_response(struct plg_figure *figure, const struct plg_response *r
                          size_t count, enum plg_rank what, struct plg_pen pen)
 {
     const char *label = plg_setting_find(plg_group_options, "rank")->words[what];
-    struct plg_layer *bars = plg_figure_add(figure, PLG_BAND, pen, NULL);
+    struct plg_layer *bars = plg_figure_add(figure, PLG_SEGMENTS, pen, NULL);
     struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, NULL);
     struct plg_layer *points = plg_figure_add(figure, PLG_POINTS, pen, label);
     if (bars)
@@ -100,7 +101,9 @@ static void add_response(struct plg_figure *figure, const struct plg_response *r
          response++) {
         const struct plg_spread merit = plg_merit(&response->summary, what);
         if (isfinite(merit.high))
-            plg_layer_span(bars, response->value, merit.low, response->value, merit.high);
+            plg_layer_span(bars, response->value,
+                           figure->y.log ? fmax(merit.low, DBL_MIN) : merit.low, response->value,
+                           merit.high);
         plg_layer_point(line, response->value, merit.middle);
         plg_layer_point(points, response->value, merit.middle);
     }

@@ -83,6 +83,7 @@ Test(tune, groups_have_their_panes)
     await("3 seeds, quartiles");
     type("sweep eta=0.001,0.01 N=8,32 seeds=2 budget=200traj\r");
     await("Best: ");
+    await("label +final +auc .*to_target( +diverged)? *$");
     type("\r");
     await("by eta and N; \\* best");
     await("32┤ +[0-9.]+\\*? +[0-9.]+");

@@ -92,6 +92,16 @@ Test(compare, auc_and_to_target_follow_from_the_history)
     cr_expect(field(row, "reached") == 0 && json_is_null(json_object_get(row, "to_target")));
 }
 
+Test(compare, auc_is_geometric_on_a_finite_sum)
+{
+    double product = 1;
+    succeed("env logistic; algo sag");
+    for (int pass = 0; pass < 4; pass++)
+        product *= field(succeed("run 1"), "grad_norm");
+    const json_t *row = row_at(succeed("compare sag seeds=1 first_seed=1 budget=4passes"), 0);
+    cr_expect_float_eq(field(row, "auc"), pow(product, 0.25), 1e-12);
+}
+
 Test(compare, a_run_is_repeated_with_its_changes_and_an_algorithm_starts_afresh)
 {
     const double usual = field(json_object_get(succeed("algo npg; unset eta"), "settings"), "eta");
