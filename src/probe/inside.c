@@ -3,8 +3,12 @@
 #include "base/vector.h"
 #include "pg/model.h"
 
-const char *const plg_source_names[PLG_SOURCE_COUNT] = {"gradient sampling", "Fisher sampling",
+const char *plg_source_name(const struct plg_inside *inside, enum plg_source source)
+{
+    static const char *const names[PLG_SOURCE_COUNT] = {"gradient sampling", "Fisher sampling",
                                                         "solver", "damping", "truncation"};
+    return source == PLG_SOURCE_FISHER && inside->insoluble ? "Fisher and solver" : names[source];
+}
 
 struct inquiry {
     struct plg_pg *pg;
@@ -72,6 +76,7 @@ static enum plg_status find_sources(const struct inquiry *q)
     const size_t dim = pg->solver.dim;
     PLG_TRY(pg->exact ? ask_model(q) : ask_reference(q));
     PLG_TRY(plg_solve_closely(&pg->subproblem, q->work, q->solution, q->error));
+    inside->insoluble = !plg_all_finite(dim, q->solution);
     subtract(dim, pg->w, q->solution, q->terms[PLG_SOURCE_SOLVER]);
     /* The right side is u, or what Procedure 1's regression has in its place. */
     PLG_TRY(
@@ -79,7 +84,7 @@ static enum plg_status find_sources(const struct inquiry *q)
     subtract(dim, pg->w, q->w_star, q->total);
     plg_copy(dim, q->total, q->terms[PLG_SOURCE_FISHER]);
     for (enum plg_source source = 0; source < PLG_SOURCE_COUNT; source++)
-        if (source != PLG_SOURCE_FISHER)
+        if (source != PLG_SOURCE_FISHER && !(source == PLG_SOURCE_SOLVER && inside->insoluble))
             plg_axpy(dim, -1, q->terms[source], q->terms[PLG_SOURCE_FISHER]);
 
     inside->w_error = plg_norm(dim, q->total);
@@ -173,6 +178,7 @@ enum plg_status plg_look_inside(struct plg_solver *solver, unsigned parts,
     *inside = (struct plg_inside){
         .exact = pg->exact,
         .sampled = solver->update > 0 && plg_has_sampled_subproblem(solver),
+        .update = solver->update,
         .dim = solver->dim,
     };
     struct plg_arena arena = {0};
@@ -207,6 +213,8 @@ static enum plg_status measure(struct plg_solver *solver, const struct plg_work 
         plg_look_inside(solver, PLG_INSIDE_SOURCES, work, &inside, error);
     if (status == PLG_OK)
         plg_copy(PLG_SOURCE_COUNT, inside.length, values);
+    if (inside.insoluble)
+        values[PLG_SOURCE_FISHER] = NAN;
     return status == PLG_DIVERGED ? PLG_OK : status;
 }
 

@@ -21,7 +21,6 @@ enum plg_source {
     PLG_SOURCE_TRUNCATION,
     PLG_SOURCE_COUNT
 };
-extern const char *const plg_source_names[PLG_SOURCE_COUNT];
 
 enum { PLG_MAX_ITERATES = 64 };
 
@@ -34,10 +33,12 @@ enum plg_inside_part {
 struct plg_inside {
     bool exact;   /* the truth is the model's */
     bool sampled; /* the update solved a sampled subproblem; if not, there is only `fisher` */
+    uint32_t update;
     size_t dim;
     double damping; /* λ */
 
     double w_error, w_floor, w_star_norm;
+    bool insoluble; /* the subproblem has no solution, so the Fisher term holds the solver's too */
     double length[PLG_SOURCE_COUNT]; /* NaN for one that cannot be known */
     double share[PLG_SOURCE_COUNT];  /* its part along w - w*; these add up to 1 */
 
@@ -50,6 +51,8 @@ struct plg_inside {
 
     struct plg_spectrum fisher, sampled_fisher;
 };
+
+const char *plg_source_name(const struct plg_inside *inside, enum plg_source source);
 
 /* Whether the solver's updates solve a sampled subproblem for F⁻¹u. */
 bool plg_has_sampled_subproblem(const struct plg_solver *solver);

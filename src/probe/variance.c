@@ -198,7 +198,7 @@ enum plg_status plg_variance_start(struct plg_solver *solver,
     PLG_TRY(plg_arena_check(arena, "measuring the variance", error));
     *v = (struct plg_variance){.pg = pg,
                                .request = *request,
-                               .report.truncation_bias = NAN,
+                               .report = {.update = solver->update, .truncation_bias = NAN},
                                .gradient = vectors,
                                .mean = vectors + dim,
                                .plane = {vectors + 2 * dim, vectors + 3 * dim}};

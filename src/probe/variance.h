@@ -29,6 +29,7 @@ struct plg_variance_row {
 struct plg_variance_report {
     size_t count;
     struct plg_variance_row rows[PLG_MAX_RECIPES];
+    uint32_t update;
     size_t samples, wanted, pilot;
     size_t reference; /* the trajectories behind ∇J^H; 0 if it is exact */
     double gradient_norm, gradient_floor;

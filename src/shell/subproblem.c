@@ -27,7 +27,14 @@ static enum plg_status measure(struct plg_call *call, const struct plg_work *wor
 static void explain_cancelling(struct plg_call *call, const struct plg_inside *inside)
 {
     const double fisher = inside->length[PLG_SOURCE_FISHER];
-    if (fmax(fisher, inside->length[PLG_SOURCE_GRADIENT]) > 20 * inside->w_error)
+    if (isnan(fisher) || inside->insoluble)
+        plg_call_say(
+            call, PLG_STYLE_NOTE,
+            "F is singular and there is too little damping, so F w = u has no solution and "
+            "%s; try `set damping=0.01; step`.",
+            isnan(fisher) ? "the error cannot be split"
+                          : "the solver's part cannot be told from F's");
+    else if (fmax(fisher, inside->length[PLG_SOURCE_GRADIENT]) > 20 * inside->w_error)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "These cancel: F is nearly singular, so with this little damping an exact "
                      "solution would be all noise. With damping=0.01 they say more.");
@@ -46,13 +53,13 @@ static void put_sources(struct plg_call *call, const struct plg_inside *inside)
                  inside->exact ? "" : plg_number_brief(inside->w_floor, 2).text);
     for (enum plg_source source = 0; source < PLG_SOURCE_COUNT; source++) {
         json_t *row = plg_put_row(call->result);
-        plg_put_string(row, "source", plg_source_names[source]);
+        plg_put_string(row, "source", plg_source_name(inside, source));
         plg_put_number(row, "length", inside->length[source]);
         plg_put_number(row, "share", inside->share[source]);
-        if (isnan(inside->length[source]))
+        if (isnan(inside->length[source] + inside->length[PLG_SOURCE_FISHER]))
             continue;
         json_t *shown = plg_put_row(call->shown);
-        plg_put_string(shown, "source", plg_source_names[source]);
+        plg_put_string(shown, "source", plg_source_name(inside, source));
         plg_put_brief(shown, "length", inside->length[source], 3);
         plg_put_number(shown, "% along w−w*", round(100 * inside->share[source]) + 0.0);
     }

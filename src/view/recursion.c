@@ -98,7 +98,7 @@ static void draw_weights(const struct plg_scene *scene, struct plg_figure *figur
         plg_text_add(&figure->message, "a refresh has no importance weights");
         return;
     }
-    plg_text_add(&figure->note, "t = %.0f, W %s, ESS %.0f%%", step->t,
+    plg_text_add(&figure->note, "update %u, W %s, ESS %.0f%%", step->update,
                  plg_number_brief(step->W, 2).text, 100 * step->ess);
     figure->x = (struct plg_axis){.label = "importance weight", .log = true};
     figure->y.label = "% of trajectories";

@@ -26,19 +26,19 @@ static const struct plg_inside *find(const struct plg_scene *scene, enum plg_ins
 
 static void draw_iterates(const struct plg_scene *scene, struct plg_figure *figure)
 {
-    const struct plg_inside *inside = find(scene, PLG_INSIDE_ITERATES, "solver's iterates", figure);
+    const struct plg_inside *inside = find(scene, PLG_INSIDE_ITERATES, "iterates", figure);
     if (inside && inside->iterations == 0)
         plg_text_add(&figure->message, "solver=direct has none");
     if (!inside || inside->iterations == 0)
         return;
-    plg_text_add(&figure->note, "it stops at %zu", inside->iterations);
+    plg_text_add(&figure->note, "update %u stops at %zu", inside->update, inside->iterations);
     figure->x = (struct plg_axis){.label = "iteration", .log = true};
     figure->y.log = true;
     const struct plg_pen grey = {.colour = PLG_GREY, .dash = PLG_DOTTED};
     plg_layer_point(plg_figure_add(figure, PLG_RULES, grey, NULL), (double)inside->iterations, 0);
     struct plg_layer *to_w_star = plg_figure_add(figure, PLG_LINE, plg_series_pen(1), "to w*");
-    struct plg_layer *to_solution =
-        plg_figure_add(figure, PLG_LINE, plg_series_pen(0), "to its solution");
+    struct plg_layer *to_solution = plg_figure_add(figure, PLG_LINE, plg_series_pen(0),
+                                                   inside->insoluble ? NULL : "to its solution");
     for (size_t i = 0; i < inside->iterate_count; i++) {
         const struct plg_iterate *iterate = &inside->iterates[i];
         plg_layer_point(to_w_star, (double)iterate->iteration, iterate->to_w_star);
@@ -60,15 +60,22 @@ static void draw_sources(const struct plg_scene *scene, struct plg_figure *figur
     const struct plg_inside *inside = find(scene, PLG_INSIDE_SOURCES, "sources of ‖w−w*‖", figure);
     if (!inside)
         return;
-    plg_text_add(&figure->note, "together %s", plg_number_brief(inside->w_error, 3).text);
+    plg_text_add(&figure->note, "update %u, together %s", inside->update,
+                 plg_number_brief(inside->w_error, 3).text);
+    if (isnan(inside->length[PLG_SOURCE_FISHER])) {
+        plg_text_add(&figure->message, "F w = u has no solution without more damping");
+        return;
+    }
     figure->x.label = "length";
     struct plg_layer *ticks = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
     double y = 0;
-    for (size_t k = 0; k < PLG_SOURCE_COUNT && !isnan(inside->length[k]); k++) {
+    for (enum plg_source k = 0; k < PLG_SOURCE_COUNT; k++) {
+        if (isnan(inside->length[k]))
+            continue;
         y--;
         plg_layer_span(plg_figure_add(figure, PLG_BOXES, plg_series_pen(k), NULL), 0, y - 0.3,
                        inside->length[k], y + 0.3);
-        plg_layer_add(ticks, (struct plg_datum){.y = y, .text = plg_source_names[k]});
+        plg_layer_add(ticks, (struct plg_datum){.y = y, .text = plg_source_name(inside, k)});
     }
     figure->y = (struct plg_axis){.fixed = true, .min = y - 0.5, .max = -0.5};
     if (!inside->exact)
@@ -97,7 +104,7 @@ static void add_spectrum(const struct plg_spectrum *spectrum, struct plg_pen pen
 
 static void draw_spectrum(const struct plg_scene *scene, struct plg_figure *figure)
 {
-    const struct plg_inside *inside = find(scene, PLG_INSIDE_SPECTRA, "eigenvalues of F", figure);
+    const struct plg_inside *inside = find(scene, PLG_INSIDE_SPECTRA, "spectrum of F", figure);
     if (!inside)
         return;
     const struct plg_spectrum *fisher = &inside->fisher;

@@ -5,7 +5,7 @@
 #include "base/vector.h"
 #include "view/finding.h"
 
-enum { FEW = 4, ROOMY = 56, OUTLINE = 48, CURVE = 40 };
+enum { FEW = 4, OUTLINE = 48, CURVE = 40 };
 
 static bool applies(const struct plg_solver *solver)
 {
@@ -30,19 +30,29 @@ static enum plg_status study(struct plg_replay *replay, uint32_t variant,
     return status;
 }
 
-/* Biased estimators are dashed, which also tells apart those whose colours repeat. */
+static bool is_roomy(const struct plg_scene *scene)
+{
+    return scene->medium == PLG_IN_PICTURE || scene->columns >= 56;
+}
+
+static enum plg_colour colour_of(size_t k)
+{
+    return k == PLG_SERIES_COLOURS ? PLG_GREY : plg_series_colour(k);
+}
+
+/* Biased estimators are dashed, and others dotted once the colours repeat. */
 static struct plg_pen pen_of(const struct plg_variance_report *report, size_t k)
 {
-    struct plg_pen pen = plg_series_pen(k);
-    pen.dash = report->rows[k].biased   ? PLG_DASHED
-               : k < PLG_SERIES_COLOURS ? PLG_SOLID
-                                        : PLG_DOTTED;
+    struct plg_pen pen = {.colour = colour_of(k)};
+    pen.dash = report->rows[k].biased    ? PLG_DASHED
+               : k <= PLG_SERIES_COLOURS ? PLG_SOLID
+                                         : PLG_DOTTED;
     return pen;
 }
 
 static struct plg_pen dot_pen(size_t k)
 {
-    return (struct plg_pen){.colour = plg_series_colour(k), .dim = true};
+    return (struct plg_pen){.colour = colour_of(k), .dim = true};
 }
 
 /* Beside gpomdp itself, its variants go by what they add. */
@@ -68,8 +78,7 @@ static size_t choose_few(const struct plg_scene *scene, const struct plg_varianc
     for (size_t k = 0; k < report->count; k++) {
         if (!rows[k].biased && (rows[best].biased || rows[k].variance < rows[best].variance))
             best = k;
-        if (scene->columns >= ROOMY &&
-            plg_variance_bias(&rows[k]) > plg_variance_bias(&rows[most_biased]))
+        if (is_roomy(scene) && plg_variance_bias(&rows[k]) > plg_variance_bias(&rows[most_biased]))
             most_biased = k;
     }
     for (size_t k = 0; k < report->count; k++) {
@@ -111,8 +120,10 @@ static void scatter(const struct plg_scene *scene, const struct plg_variance_rep
 {
     size_t chosen[FEW];
     const size_t count = choose_few(scene, report, chosen);
-    const size_t most_dots = (size_t)(scene->columns * scene->lines) / 16;
-    figure->y.label = scene->columns >= ROOMY ? "across it" : NULL;
+    const size_t most_dots = scene->medium == PLG_IN_PICTURE
+                                 ? PLG_MAX_DOTS
+                                 : (size_t)(scene->columns * scene->lines) / 16;
+    figure->y.label = is_roomy(scene) ? "across it" : NULL;
     for (size_t c = 0; c < count; c++) {
         const struct plg_cloud *cloud = &report->rows[chosen[c]].cloud;
         struct plg_layer *dots = plg_figure_add(figure, PLG_POINTS, dot_pen(chosen[c]), NULL);
@@ -153,7 +164,7 @@ static void draw_cloud(const struct plg_scene *scene, struct plg_figure *figure)
     plg_text_add(&figure->title, "estimates");
     if (!report)
         return;
-    plg_text_add(&figure->note, "a dot is a batch of %zu", report->dot_size);
+    plg_text_add(&figure->note, "update %u, batches of %zu", report->update, report->dot_size);
     figure->x.label = "along ∇J";
     if (report->flat)
         stack(report, figure);
@@ -179,14 +190,14 @@ static void draw_errors(const struct plg_scene *scene, struct plg_figure *figure
     plg_text_add(&figure->title, "RMS error");
     if (!report)
         return;
-    plg_text_add(&figure->note, "from %zu trajectories", report->samples);
+    plg_text_add(&figure->note, "update %u, %zu samples", report->update, report->samples);
     figure->x = (struct plg_axis){.label = "batch size", .log = true};
     figure->y.log = true;
     const double largest = fmax(1e3, 10 * report->run_batch);
     const struct plg_pen grey = {.colour = PLG_GREY, .dash = PLG_DOTTED};
     plg_layer_point(plg_figure_add(figure, PLG_RULES, grey, NULL), report->run_batch, 0);
     size_t chosen[FEW];
-    const bool all = scene->columns >= ROOMY;
+    const bool all = is_roomy(scene);
     const size_t count = all ? report->count : choose_few(scene, report, chosen);
     for (size_t c = 0; c < count; c++) {
         const size_t k = all ? c : chosen[c];

@@ -119,6 +119,12 @@ Test(subproblem, each_source_answers_to_its_setting)
     }
 }
 
+Test(subproblem, says_when_there_is_no_solution)
+{
+    expect_shown("env garnet; set preset=analysed; run 1; subproblem", "Fisher and solver");
+    expect_shown("set preset=analysed; run 1; subproblem", "no solution");
+}
+
 /* At θ = 0 a bandit with A arms has F = (I - 11ᵀ/A)/A. */
 Test(subproblem, spectra_have_their_closed_forms)
 {
@@ -157,7 +163,7 @@ Test(subproblem, every_pane_draws_unasked)
 {
     for (const char *const *task = PLG_WORDS("cartpole", "stay"); *task; task++)
         for (const char *const *pane = PLG_WORDS(
-                 "cloud:a dot is", "errors:batch size", "recursion:plain batch", "weights:ESS",
+                 "cloud:batches of", "errors:batch size", "recursion:plain batch", "weights:ESS",
                  "iterates:its solution", "sources:solver", "spectrum:rank");
              *pane; pane++) {
             const int length = (int)strcspn(*pane, ":");
