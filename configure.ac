@@ -27,6 +27,7 @@ PKG_CHECK_MODULES([FRONT], [ncursesw readline cairo])
 PKG_CHECK_MODULES([TEST], [criterion vterm], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
 AC_PATH_PROG([LOWDOWN], [lowdown])
+AS_IF([test -z "$LOWDOWN"], [AC_MSG_WARN([lowdown is missing, so no man pages will be installed])])
 AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 

@@ -3,7 +3,10 @@ pages = $(patsubst $(srcdir)/%.md,%,$(wildcard $(srcdir)/man/*.md))
 EXTRA_DIST += man/prepare.awk man/finish.awk
 
 if HAVE_LOWDOWN
-man_MANS = $(pages)
+man1_MANS = $(filter %.1,$(pages))
+man3_MANS = $(filter %.3,$(pages))
+man5_MANS = $(filter %.5,$(pages))
+man7_MANS = $(filter %.7,$(pages))
 noinst_DATA = $(pages)
 CLEANFILES += $(pages)
 
