@@ -13,6 +13,7 @@ static const double LINGER_SECONDS = 300e-6;
 /* A background slice keeps its thread from the loops that come meanwhile. While loops go on coming,
  * it then rests this many times the time that they lost. */
 static const double BACKGROUND_REST = 25, LOOPS_OVER_SECONDS = 0.1;
+static const double LONGEST_SLEEP_SECONDS = 3600; /* any wait fits a time_t */
 enum { STACK_BYTES = 8 << 20 };
 
 struct loop {
@@ -142,11 +143,7 @@ static bool help_a_loop(struct plg_pool *pool)
 
 static void sleep_for(struct plg_pool *pool, double seconds)
 {
-    if (isinf(seconds)) {
-        pthread_cond_wait(&pool->work_came, &pool->lock);
-        return;
-    }
-    const double until = seconds_on(CLOCK_REALTIME) + seconds;
+    const double until = seconds_on(CLOCK_REALTIME) + fmin(seconds, LONGEST_SLEEP_SECONDS);
     const struct timespec deadline = {(time_t)until, (long)(1e9 * (until - floor(until)))};
     pthread_cond_timedwait(&pool->work_came, &pool->lock, &deadline);
 }

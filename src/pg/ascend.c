@@ -63,7 +63,7 @@ static double curvature_along_w(struct plg_pg *pg)
            pg->fisher.visits->live_share;
 }
 
-/* E[(π_new/π - 1) Â] > 0, with π_new frozen in pg->other. */
+/* E[(π_new/π - 1) Â] > 0, with π_new frozen in pg->other. A barrier counts to first order. */
 static bool surrogate_improves(struct plg_pg *pg)
 {
     const struct plg_visits *visits = &pg->visits;
@@ -72,8 +72,15 @@ static bool surrogate_improves(struct plg_pg *pg)
     pg->policy.kernels->log_probability(&pg->other, &visits->samples, after, pg->scratch);
     double gain = 0;
     for (size_t i = 0; i < visits->samples.count; i++)
-        gain += visits->weight[i] * (expf(after[i] - before[i]) - 1) * visits->advantage[i];
+        gain += plg_pg_credit(pg, i) * (expf(after[i] - before[i]) - 1);
+    for (size_t j = 0; pg->barrier_gradient && j < pg->solver.dim; j++)
+        gain += pg->barrier_gradient[j] * (pg->solver.theta[j] - pg->theta_before[j]);
     return gain > 0;
+}
+
+static double longest_scale(const struct plg_pg *pg)
+{
+    return LONGEST_MOVE / fabs(pg->w[cblas_idamax((blasint)pg->solver.dim, pg->w, 1)]);
 }
 
 static double step_within_kl(struct plg_pg *pg)
@@ -81,8 +88,7 @@ static double step_within_kl(struct plg_pg *pg)
     const bool line_search = pg->params.line_search;
     const double curvature = curvature_along_w(pg), eta = pg->eta;
     pg->scale = fmin(sqrt(2 * eta / curvature), plg_limit_of(pg->params.max_scale));
-    const double largest = fabs(pg->w[cblas_idamax((blasint)pg->solver.dim, pg->w, 1)]);
-    pg->scale = fmin(pg->scale, LONGEST_MOVE / largest);
+    pg->scale = fmin(pg->scale, longest_scale(pg));
     for (pg->backtracks = 0; curvature > 0 && pg->backtracks < MOST_BACKTRACKS; pg->backtracks++) {
         const double kl = try_step(pg);
         if (line_search ? kl <= eta && surrogate_improves(pg) : kl <= KL_SLACK * eta)
@@ -126,6 +132,11 @@ static void explain(const struct plg_pg *pg, struct plg_text *out)
     if (pg->backtracks == MOST_BACKTRACKS)
         plg_text_add(out, "           no length passed the test in %d tries, so θ stays\n",
                      MOST_BACKTRACKS);
+    else if (pg->scale == 0 && pg->eta > 0)
+        plg_text_add(out, "           w does not change the policy, so θ stays\n");
+    else if (pg->scale == longest_scale(pg))
+        plg_text_add(out, "           held so that no parameter moves by more than %g\n",
+                     LONGEST_MOVE);
     else if (pg->scale == plg_limit_of(pg->params.max_scale))
         plg_text_add(out, "           held to max_scale, short of a KL of %.3g\n", pg->eta);
     else

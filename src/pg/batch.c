@@ -70,6 +70,15 @@ enum plg_status plg_pg_draw(struct plg_pg *pg, bool small, double *g, double *g_
     return PLG_OK;
 }
 
+double plg_pg_credit(const struct plg_pg *pg, size_t i)
+{
+    const struct plg_visits *visits = &pg->visits;
+    const double gamma = pg->params.gamma;
+    const double weight = visits->weight[i] * visits->advantage[i] / plg_visit_scale(gamma);
+    /* Steps are kept in proportion to γᵗ, by which REINFORCE does not weight them. */
+    return pg->estimator.credit == PLG_CREDIT_TO_GO ? weight : weight / pow(gamma, visits->time[i]);
+}
+
 void plg_pg_explain_batch(const struct plg_pg *pg, const char *symbol, struct plg_text *out)
 {
     plg_text_add(out, "sample     %s = %.0f trajectories, %.0f steps, mean return %.5g\n", symbol,

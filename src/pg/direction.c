@@ -162,8 +162,8 @@ enum plg_status plg_pg_solve(struct plg_pg *pg, const struct plg_work *work,
     double *left_side = problem->vectors[0];
     plg_copy(dim, pg->product, left_side);
     plg_axpy(dim, problem->damping, pg->w, left_side);
-    pg->solver.row[PLG_PG_RESIDUAL] =
-        plg_distance(dim, left_side, problem->right_side) / plg_norm(dim, problem->right_side);
+    const double left = plg_distance(dim, left_side, problem->right_side);
+    pg->solver.row[PLG_PG_RESIDUAL] = left == 0 ? 0 : left / plg_norm(dim, problem->right_side);
     return PLG_OK;
 }
 

@@ -105,6 +105,7 @@ static void label_biases(const struct plg_pg *pg, struct plg_text *out)
         to_go && params->gae_lambda < 1 ? "gae_lambda below 1" : NULL,
         to_go && !params->gamma_t && params->gamma < 1 ? "gamma_t=off" : NULL,
         params->normalize ? "normalize=on" : NULL,
+        params->N.unit[0] ? "N in steps (slightly)" : NULL,
         params->baseline.word == PLG_BASELINE_RUNNING ? "baseline=running" : NULL,
         plg_pg_has(params, PLG_HAS_SMALL_BATCHES) && isfinite(pg->estimator.weight_cap)
             ? "weight_cap"

@@ -161,6 +161,8 @@ struct plg_baseline plg_pg_baseline(const struct plg_pg *pg, struct plg_mixed ch
 enum plg_status plg_pg_draw(struct plg_pg *pg, bool small, double *g, double *g_w,
                             const struct plg_work *work, struct plg_error *error);
 enum plg_status plg_pg_start_sampling(struct plg_pg *pg, struct plg_error *error);
+/* The weight in u of the score of the batch's kept step i. */
+double plg_pg_credit(const struct plg_pg *pg, size_t i);
 void plg_pg_explain_batch(const struct plg_pg *pg, const char *symbol, struct plg_text *out);
 
 /* The earlier estimate that the next small batch corrects: u = g + keep · (its u - g_w(its θ)). */

@@ -3,6 +3,7 @@
  *
  *     L(θ) = E min(ρ Â, clip(ρ, 1 - ε, 1 + ε) Â),      ρ = π_θ(a|s) / π_old(a|s) */
 #include "base/vector.h"
+#include "exact/finite.h"
 #include "pg/pg.h"
 
 struct plg_ppo {
@@ -47,16 +48,6 @@ static void shuffle(uint32_t *order, size_t count, struct plg_stream *stream)
     }
 }
 
-/* The weight of a kept step's score in u. */
-static double credit(const struct plg_pg *pg, size_t i)
-{
-    const struct plg_visits *visits = &pg->visits;
-    const double gamma = pg->params.gamma;
-    const double weight = visits->weight[i] * visits->advantage[i] / plg_visit_scale(gamma);
-    /* Steps are kept in proportion to γᵗ, by which REINFORCE does not weight them. */
-    return pg->estimator.credit == PLG_CREDIT_TO_GO ? weight : weight / pow(gamma, visits->time[i]);
-}
-
 /* ∇L = E[ρ Â ψ], less the steps whose ρ has left the clip range on the side that Â favours. */
 static void differentiate(struct plg_pg *pg, const uint32_t *chosen, size_t count)
 {
@@ -72,13 +63,15 @@ static void differentiate(struct plg_pg *pg, const uint32_t *chosen, size_t coun
     const double share = (double)count / (double)pg->visits.samples.count;
     for (size_t k = 0; k < count; k++) {
         const double ratio = expf(ppo->c[k] - ppo->old_log_probability[chosen[k]]);
-        const double advantage = credit(pg, chosen[k]);
+        const double advantage = plg_pg_credit(pg, chosen[k]);
         const bool clipped = copysign(1, advantage) * (ratio - 1) > pg->params.ppo_clip;
         ppo->c[k] = clipped ? 0 : (float)(ratio * advantage / share);
         ppo->clipped += clipped;
     }
     plg_zero(pg->solver.dim, ppo->gradient);
     kernels->score_sum(&pg->other, samples, ppo->c, ppo->gradient, pg->scratch);
+    if (pg->barrier_gradient)
+        plg_barrier(pg->other.data, pg->params.barrier, ppo->gradient, pg->scratch);
 }
 
 static enum plg_status climb(struct plg_pg *pg, const struct plg_work *work,

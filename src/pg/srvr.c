@@ -71,7 +71,8 @@ static enum plg_status refresh(struct plg_pg *pg, const struct plg_work *work,
 {
     const size_t dim = pg->solver.dim;
     PLG_TRY(plg_pg_draw(pg, false, pg->u, NULL, work, error));
-    pg->solver.row[PLG_PG_EPOCH]++;
+    double *epoch = &pg->solver.row[PLG_PG_EPOCH];
+    *epoch = isnan(*epoch) ? 1 : *epoch + 1; /* a run may have begun without epochs */
     if (pg->snapshot) {
         plg_copy(dim, pg->solver.theta, pg->snapshot);
         plg_copy(dim, pg->u, pg->snapshot + dim);

@@ -140,3 +140,46 @@ Test(algorithms, what_cannot_work_is_refused_with_its_cause)
         cr_expect(strstr(test_error.message, cases[k][1]), "%s", test_error.message);
     }
 }
+
+Test(algorithms, epochs_count_from_one_in_a_run_that_began_without_them)
+{
+    struct plg_pg *plain = trained("pg", "", 3),
+                  *pg = test_pg("cartpole", "srvr-pg", "m=2 ess_min=0");
+    PLG_STATE_COPY(&plain->solver.state, &pg->solver.state);
+    test_iterate(pg, 3);
+    cr_expect(pg->solver.row[PLG_PG_EPOCH] == 2 && pg->solver.row[PLG_PG_EPOCHS] == 1);
+    plg_solver_free(&plain->solver);
+    plg_solver_free(&pg->solver);
+}
+
+/* The arms pay nothing, so only the barrier pulls: by ±(π₁ - ½) on the two logits. */
+Test(algorithms, ppo_and_trpo_climb_the_barrier)
+{
+#define IDLE_ARMS "means=0,0 noise=0 theta=2,0 barrier=1 baseline=none schedule=constant "
+    struct plg_pg *pg =
+        test_pg("bandit", "ppo", IDLE_ARMS "optimizer=plain eta=0.1 ppo_epochs=1 N=8");
+    test_iterate(pg, 1);
+    cr_expect_float_eq(pg->solver.theta[1], 0.1 * (1 / (1 + exp(-2)) - 0.5), 1e-9);
+    plg_solver_free(&pg->solver);
+    pg = test_pg("bandit", "trpo", IDLE_ARMS "eta=0.01 max_scale=none");
+    test_iterate(pg, 1);
+    cr_expect(pg->solver.theta[1] > 0 && pg->solver.row[PLG_PG_KL] > 0.003);
+    plg_solver_free(&pg->solver);
+}
+
+Test(algorithms, a_kl_step_that_falls_short_says_why)
+{
+    static const char *const cases[][3] = {
+        {"CartPole-v1", "eta=1e5", "no parameter moves by more than 10"},
+        {"bandit", "means=0,0 noise=0 optimizer=kl", "residual 0\n"},
+        {"bandit", "means=0,0 noise=0 optimizer=kl", "so θ stays"}};
+    for (size_t k = 0; k < PLG_COUNT_OF(cases); k++) {
+        struct plg_pg *pg = test_pg(cases[k][0], "npg", cases[k][1]);
+        struct plg_text text = {0};
+        test_iterate(pg, 1);
+        plg_pg_explain(&pg->solver, &text);
+        cr_expect(strstr(text.data, cases[k][2]), "%s", text.data);
+        plg_text_free(&text);
+        plg_solver_free(&pg->solver);
+    }
+}

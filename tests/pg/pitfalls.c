@@ -131,6 +131,13 @@ Test(pitfalls, gamma_t_is_a_labelled_choice)
     plg_solver_free(&pg->solver);
 }
 
+Test(pitfalls, a_batch_counted_in_steps_is_labelled)
+{
+    struct plg_pg *pg = test_pg("cartpole", "pg", "N=100steps");
+    cr_expect(strstr(plg_text_string(&pg->solver.caveats), "biased by N in steps"));
+    plg_solver_free(&pg->solver);
+}
+
 Test(pitfalls, a_baseline_never_shrinks_the_gradient)
 {
     expect_mean_gradient(&two_arms, "H=1 N=1 baseline=mean", 0.25);
