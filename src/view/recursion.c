@@ -61,7 +61,7 @@ const struct plg_pane plg_pane_recursion = {
 /* Weights too small to matter share the first bin. */
 static double log_weight(float weight)
 {
-    return fmin(fmax(log(weight), log(1e-6)), log(1e30));
+    return fmin(fmax(log((double)weight), log(1e-6)), log(1e30));
 }
 
 static void add_histogram(const struct plg_inner_step *step, struct plg_figure *figure)
