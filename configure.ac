@@ -36,5 +36,5 @@ dnl hides from Automake a source that is no plain file.
 examples=examples
 AC_CONFIG_LINKS([share/polgrad/examples:$examples])
 AC_CONFIG_LINKS([share/polgrad/gym_adapter.py:src/env/gym_adapter.py])
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile polgrad.pc:src/lab/polgrad.pc.in])
 AC_OUTPUT

@@ -1,6 +1,8 @@
 /* Reads the options, and runs commands in batch or hands over to the terminal front end. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_setaffinity */
 #include <getopt.h>
 #include <locale.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,14 +34,28 @@ struct options {
     bool json, plain;
 };
 
-/* OpenBLAS starts threads before main() unless its environment forbids them, and they spin for
- * longer than a whole run takes. Only starting again is rid of them. */
-static void restart_without_blas_threads(char **argv)
+#ifdef __GLIBC__
+/* Before main(), OpenBLAS starts a thread for each processor that it sees, and they spin for longer
+ * than a whole run takes. So it is shown only one. */
+static cpu_set_t processors;
+
+static void hide_processors(void)
 {
-    const char *name = "OPENBLAS_NUM_THREADS", *value = getenv(name);
-    if ((!value || strcmp(value, "1") != 0) && setenv(name, "1", 1) == 0)
-        execv("/proc/self/exe", argv);
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    if (sched_getaffinity(0, sizeof processors, &processors) == 0)
+        sched_setaffinity(0, sizeof one, &one);
 }
+
+__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
+    hide_processors;
+
+__attribute__((constructor)) static void show_processors(void)
+{
+    sched_setaffinity(0, sizeof processors, &processors);
+}
+#endif
 
 static int refuse(const char *message)
 {
@@ -140,7 +156,6 @@ static int run_batch(const struct options *options)
 
 int main(int argc, char **argv)
 {
-    restart_without_blas_threads(argv);
     signal(SIGXFSZ, SIG_IGN); /* a file past its quota is an error to report */
     struct options options = {0};
     int status = read_options(argc, argv, &options);

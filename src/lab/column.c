@@ -90,6 +90,14 @@ enum plg_status plg_column_find(const struct plg_solver *solver, const char *nam
     return plg_fail_unknown("metric", &suggestion, "`list metrics` names them", error);
 }
 
+bool plg_unit_advances(const struct plg_column *unit, const struct plg_solver *solver)
+{
+    /* A solver that is paid by the update draws none of what its family usually counts. */
+    const bool drawn = unit->index >= PLG_COLUMN_ROW && !unit->metric->applies;
+    return !unit->probe && (unit->metric->flags & PLG_METRIC_UNIT) && applies(unit, solver) &&
+           !(drawn && solver->cost == PLG_COST_UPDATES);
+}
+
 static bool stands_for(const char *typed, const char *name)
 {
     if (!name)
@@ -107,7 +115,7 @@ enum plg_status plg_unit_find(const struct plg_solver *solver, const char *name,
     size_t matches = 0;
     for (size_t i = 0; any_column_at(solver, i, &unit); i++) {
         const struct plg_metric *metric = unit.metric;
-        if (unit.probe || !(metric->flags & PLG_METRIC_UNIT) || !applies(&unit, solver))
+        if (!plg_unit_advances(&unit, solver))
             continue;
         const bool shorter = metric->alias && strlen(metric->alias) < strlen(metric->name);
         plg_text_add(&units, "%s%s", units.length ? ", " : "",

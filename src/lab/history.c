@@ -6,8 +6,13 @@
 
 enum { CHUNK_ROWS = 256 };
 
+/* The bytes that each value takes. Offsets from the start, where floats hold them exactly, halve
+ * the size of counters. */
+enum packing { SPACED = 0, OFFSETS = sizeof(float), DOUBLES = sizeof(double) };
+
 struct strip {
-    const double *values; /* NULL if evenly spaced */
+    enum packing packing;
+    void *data;
     double start, step;
     struct plg_summary summary;
 };
@@ -53,28 +58,44 @@ bool plg_evenly_spaced(const double *values, size_t stride, size_t count, double
     return true;
 }
 
+static struct strip describe(const double *values, size_t stride)
+{
+    struct strip strip = {.packing = SPACED, .start = values[0]};
+    if (plg_evenly_spaced(values, stride, CHUNK_ROWS, &strip.step))
+        return strip;
+    strip.packing = OFFSETS;
+    strip.start = isfinite(values[0]) ? values[0] : 0;
+    for (size_t i = 0; i < CHUNK_ROWS && strip.packing == OFFSETS; i++) {
+        const double value = values[i * stride];
+        if (strip.start + (float)(value - strip.start) != value && !isnan(value))
+            strip.packing = DOUBLES;
+    }
+    return strip;
+}
+
 static struct plg_chunk *pack(const double *rows, size_t width, size_t first_row)
 {
-    size_t stored = 0;
-    double step;
+    size_t bytes = sizeof(struct plg_chunk) + width * sizeof(struct strip);
     for (size_t column = 0; column < width; column++)
-        stored += !plg_evenly_spaced(rows + column, width, CHUNK_ROWS, &step);
-    struct plg_chunk *chunk =
-        malloc(sizeof *chunk + width * sizeof(struct strip) + stored * CHUNK_ROWS * sizeof *rows);
+        bytes += (size_t)CHUNK_ROWS * describe(rows + column, width).packing;
+    struct plg_chunk *chunk = malloc(bytes);
     if (!chunk)
         return NULL;
     atomic_init(&chunk->references, 1);
-    double *values = (double *)&chunk->strips[width];
+    char *data = (char *)&chunk->strips[width];
     for (size_t column = 0; column < width; column++) {
         struct strip *strip = &chunk->strips[column];
-        *strip = (struct strip){.start = rows[column]};
-        for (size_t i = 0; i < CHUNK_ROWS; i++)
-            plg_summary_add(&strip->summary, first_row + i, rows[i * width + column]);
-        if (plg_evenly_spaced(rows + column, width, CHUNK_ROWS, &strip->step))
-            continue;
-        strip->values = values;
-        for (size_t i = 0; i < CHUNK_ROWS; i++)
-            *values++ = rows[i * width + column];
+        *strip = describe(rows + column, width);
+        strip->data = data;
+        data += (size_t)CHUNK_ROWS * strip->packing;
+        for (size_t i = 0; i < CHUNK_ROWS; i++) {
+            const double value = rows[i * width + column];
+            plg_summary_add(&strip->summary, first_row + i, value);
+            if (strip->packing == OFFSETS)
+                ((float *)strip->data)[i] = (float)(value - strip->start);
+            else if (strip->packing == DOUBLES)
+                ((double *)strip->data)[i] = value;
+        }
     }
     return chunk;
 }
@@ -109,7 +130,10 @@ double plg_history_get(const struct plg_history *history, size_t column, size_t 
     if (chunk == history->chunk_count)
         return history->open[i * history->width + column];
     const struct strip *strip = &history->chunks[chunk]->strips[column];
-    return strip->values ? strip->values[i] : plg_spaced(strip->start, strip->step, i);
+    if (strip->packing == SPACED)
+        return plg_spaced(strip->start, strip->step, i);
+    return strip->packing == OFFSETS ? strip->start + ((const float *)strip->data)[i]
+                                     : ((const double *)strip->data)[i];
 }
 
 struct plg_summary plg_history_summarise(const struct plg_history *history, size_t column,

@@ -65,6 +65,15 @@ enum plg_status plg_lab_begin(struct plg_lab *lab, struct plg_plan *plan, struct
     return status;
 }
 
+enum plg_status plg_lab_branch(struct plg_lab *lab, struct plg_run *run, struct plg_error *error)
+{
+    struct plg_run *fork;
+    PLG_TRY(plg_run_fork(run, &fork, error));
+    const enum plg_status status = plg_lab_add(lab, fork, error);
+    plg_run_release(fork);
+    return status == PLG_OK ? plg_run_restore(run, error) : status;
+}
+
 struct plg_run *plg_lab_run(const struct plg_lab *lab, unsigned id)
 {
     for (size_t i = 0; i < lab->run_count; i++)

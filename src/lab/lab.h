@@ -30,6 +30,9 @@ void plg_lab_free(struct plg_lab *lab); /* takes NULL; every job but its own mus
 enum plg_status plg_lab_add(struct plg_lab *lab, struct plg_run *run, struct plg_error *error);
 /* A new current run under this plan. */
 enum plg_status plg_lab_begin(struct plg_lab *lab, struct plg_plan *plan, struct plg_error *error);
+/* For PLG_OUTCOME_FORK: a new current run goes on from where this one stands, and this one is
+ * left as it was before it was rewound. */
+enum plg_status plg_lab_branch(struct plg_lab *lab, struct plg_run *run, struct plg_error *error);
 struct plg_run *plg_lab_run(const struct plg_lab *lab, unsigned id); /* NULL if there is none */
 void plg_lab_use(struct plg_lab *lab, struct plg_run *run);
 void plg_lab_drop(struct plg_lab *lab, struct plg_run *run); /* there must be another */

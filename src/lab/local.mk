@@ -33,3 +33,8 @@ libpolgrad_a_SOURCES += \
 	src/lab/store.c \
 	src/lab/workspace.c
 libpolgrad_a_SOURCES += src/lab/epoch.c
+
+# The public interface.
+libpolgrad_a_SOURCES += src/lab/trainer.c
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = polgrad.pc

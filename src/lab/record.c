@@ -66,7 +66,7 @@ bool plg_record_add_event(struct plg_record *record, uint32_t update, const char
 
 double plg_theta_hash(const struct plg_solver *solver)
 {
-    return (double)(plg_hash(solver->theta, solver->dim * sizeof *solver->theta) >> 12);
+    return (double)(plg_hash(solver->theta, solver->dim * sizeof *solver->theta) >> 40);
 }
 
 const char *plg_history_column_name(const struct plg_solver *solver, size_t column)

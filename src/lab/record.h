@@ -88,7 +88,7 @@ enum plg_status plg_replay_look(struct plg_replay *replay, const struct plg_prob
                                 const struct plg_work *work, double *values,
                                 struct plg_error *error);
 
-/* A whole number below 2^52. */
+/* A whole number below 2^24, which the history can keep in a float. */
 double plg_theta_hash(const struct plg_solver *solver);
 /* As saved in workspaces. */
 const char *plg_history_column_name(const struct plg_solver *solver, size_t column);

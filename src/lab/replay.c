@@ -225,6 +225,17 @@ enum plg_status plg_replay_measure(struct plg_replay *replay, const struct plg_p
     return status;
 }
 
+enum plg_status plg_run_measure(struct plg_run *run, struct plg_column column, uint32_t update,
+                                const struct plg_work *work, double *value, struct plg_error *error)
+{
+    struct plg_replay replay = {.run = run};
+    const enum plg_status status =
+        column.probe ? plg_replay_measure(&replay, column.probe, update, work, error) : PLG_OK;
+    plg_replay_free(&replay);
+    *value = plg_run_value(run, column, update);
+    return status;
+}
+
 void plg_replay_keep(const struct plg_replay *replay, bool insist, uint32_t focus)
 {
     if (!replay->sound || replay->strayed)

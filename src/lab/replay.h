@@ -41,6 +41,11 @@ enum plg_status plg_replay_measure(struct plg_replay *replay, const struct plg_p
                                    uint32_t update, const struct plg_work *work,
                                    struct plg_error *error);
 
+/* One value of any column, measured now if need be. */
+enum plg_status plg_run_measure(struct plg_run *run, struct plg_column column, uint32_t update,
+                                const struct plg_work *work, double *value,
+                                struct plg_error *error);
+
 /* Finds the latest update, up to *update, whose state can be had. That is *update itself unless
  * the run was made by a processor or a release that rounds differently. */
 enum plg_status plg_run_reach(struct plg_run *run, uint32_t *update, const struct plg_work *work,

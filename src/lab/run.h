@@ -56,6 +56,7 @@ bool plg_column_at(const struct plg_solver *solver, size_t index, struct plg_col
 bool plg_column_named(const struct plg_solver *solver, const char *name, struct plg_column *column);
 enum plg_status plg_column_find(const struct plg_solver *solver, const char *name,
                                 struct plg_column *column, struct plg_error *error);
+bool plg_unit_advances(const struct plg_column *unit, const struct plg_solver *solver);
 /* The same among units, where a prefix or a plural will do, and "" is updates. */
 enum plg_status plg_unit_find(const struct plg_solver *solver, const char *name,
                               struct plg_column *column, struct plg_error *error);

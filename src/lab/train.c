@@ -44,7 +44,9 @@ static enum plg_status commit(const struct plg_replay *replay, double seconds,
     const size_t segments = record->segment_count;
     const bool changed =
         segments == 0 || !plg_plans_train_alike(record->segments[segments - 1].plan, replay->plan);
-    seconds += plg_history_get(&record->history, PLG_COLUMN_SECONDS, end);
+    /* In ticks of 60 ns, which the history can keep in half the space. */
+    seconds = ceil(seconds * 0x1p24) * 0x1p-24 +
+              plg_history_get(&record->history, PLG_COLUMN_SECONDS, end);
     bool stored = !changed || plg_record_add_segment(record, end, replay->plan);
     stored = stored && plg_record_add_row(record, solver, seconds);
     if (stored) {
@@ -67,7 +69,7 @@ static enum plg_status make_update(struct plg_replay *replay, uint32_t after,
                                    struct plg_error *error)
 {
     PLG_TRY(plg_replay_seek(replay, after, PLG_BEFORE_NEXT, work, error));
-    if (unit->metric->applies && !unit->metric->applies(replay->solver))
+    if (!plg_unit_advances(unit, replay->solver))
         return PLG_FAIL(error, PLG_INVALID, "with these settings the run no longer counts %s",
                         unit->metric->name);
     const double started = plg_clock();

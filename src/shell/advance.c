@@ -26,18 +26,10 @@ static enum plg_status train(struct plg_call *call, struct plg_goal goal, struct
 
 static enum plg_status fork_and_train(struct plg_call *call, struct plg_error *error)
 {
-    struct plg_run *fork;
-    PLG_TRY(plg_run_fork(call->run, &fork, error));
-    enum plg_status status = plg_lab_add(call->lab, fork, error);
-    if (status == PLG_OK)
-        status = plg_run_restore(call->run, error);
-    if (status == PLG_OK) {
-        plg_call_say(call, PLG_STYLE_NOTE, "Run %u forks from run %u after update %u.", fork->id,
-                     call->run->id, fork->forked_at);
-        plg_call_follow(call, fork);
-    }
-    plg_run_release(fork);
-    PLG_TRY(status);
+    PLG_TRY(plg_lab_branch(call->lab, call->run, error));
+    plg_call_follow(call, call->lab->current);
+    plg_call_say(call, PLG_STYLE_NOTE, "Run %u forks from run %u after update %u.", call->run->id,
+                 call->run->parent, call->run->forked_at);
     return train(call, ((struct advance *)call->data)->training.goal, error);
 }
 

@@ -97,21 +97,6 @@ static void list_files(glob_t *found)
     plg_text_free(&pattern);
 }
 
-enum plg_status plg_autosave_find(const struct plg_shell *shell, struct plg_text *path,
-                                  struct plg_error *error)
-{
-    const char *own = shell->autosave ? plg_text_string(&shell->autosave->path) : "";
-    glob_t found = {0};
-    list_files(&found);
-    for (int any = 0; any <= 1; any++)
-        for (size_t i = 0; i < found.gl_pathc && path->length == 0; i++)
-            if (strcmp(found.gl_pathv[i], own) != 0 && (any || !is_in_use(found.gl_pathv[i])))
-                plg_text_add(path, "%s", found.gl_pathv[i]);
-    globfree(&found);
-    return path->length ? PLG_OK
-                        : PLG_FAIL(error, PLG_IO, "there is no earlier workspace to resume");
-}
-
 static void remove_old_files(void)
 {
     glob_t found = {0};
@@ -186,8 +171,9 @@ enum plg_status plg_autosave_begin(struct plg_shell *shell, const char *resumed,
         char day[32];
         struct tm now;
         strftime(day, sizeof day, "%Y-%m-%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &now));
-        plg_text_add(&autosave->path, "%s-%ld-%zu.workspace", day, (long)getpid(),
-                     shell->lab->edits);
+        /* A process ID alone may repeat, where machines or containers share a home. */
+        const uint64_t tag = plg_hash_mix((uint64_t)(plg_clock() * 1e9), (uint64_t)getpid());
+        plg_text_add(&autosave->path, "%s-%08x.workspace", day, (unsigned)tag);
     }
     if (autosave->path.length == 0 || autosave->path.failed) {
         plg_text_free(&autosave->path);
@@ -214,7 +200,7 @@ static void report(const struct plg_shell *shell, struct plg_autosave *autosave)
 }
 
 /* Finishes with files that are no longer the workspace's. */
-static void retire(struct plg_shell *shell, struct plg_autosave **link)
+static void retire(struct plg_shell *shell, struct plg_autosave **link, bool wait)
 {
     while (*link) {
         struct plg_autosave *autosave = *link;
@@ -223,10 +209,10 @@ static void retire(struct plg_shell *shell, struct plg_autosave **link)
             autosave->last = (struct plg_workspace){0};
             plg_job_submit(shell->lab->pool, &autosave->job);
         }
-        if (shell->quit)
+        if (wait)
             plg_job_wait(shell->lab->pool, &autosave->job);
         if (plg_job_busy(&autosave->job) || autosave->last.run_count > 0) {
-            link = shell->quit ? link : &autosave->older;
+            link = wait ? link : &autosave->older;
             continue;
         }
         report(shell, autosave);
@@ -238,10 +224,27 @@ static void retire(struct plg_shell *shell, struct plg_autosave **link)
     }
 }
 
+enum plg_status plg_autosave_find(struct plg_shell *shell, struct plg_text *path,
+                                  struct plg_error *error)
+{
+    const char *own = shell->autosave ? plg_text_string(&shell->autosave->path) : "";
+    if (shell->autosave)
+        retire(shell, &shell->autosave->older, true);
+    glob_t found = {0};
+    list_files(&found);
+    for (int any = 0; any <= 1; any++)
+        for (size_t i = 0; i < found.gl_pathc && path->length == 0; i++)
+            if (strcmp(found.gl_pathv[i], own) != 0 && (any || !is_in_use(found.gl_pathv[i])))
+                plg_text_add(path, "%s", found.gl_pathv[i]);
+    globfree(&found);
+    return path->length ? PLG_OK
+                        : PLG_FAIL(error, PLG_IO, "there is no earlier workspace to resume");
+}
+
 double plg_autosave_poll(struct plg_shell *shell)
 {
     struct plg_autosave *autosave = shell->autosave;
-    retire(shell, &autosave->older);
+    retire(shell, &autosave->older, false);
     if (plg_job_busy(&autosave->job))
         return INFINITY;
     report(shell, autosave);
@@ -262,9 +265,9 @@ void plg_autosave_end(struct plg_shell *shell)
     if (!autosave)
         return;
     /* The newest file must be this one. */
-    retire(shell, &autosave->older);
+    retire(shell, &autosave->older, true);
     plg_job_wait(shell->lab->pool, &autosave->job);
     if (is_behind(shell->lab, autosave))
         capture(shell->lab, autosave, &autosave->last);
-    retire(shell, &shell->autosave);
+    retire(shell, &shell->autosave, true);
 }

@@ -14,7 +14,7 @@ double plg_autosave_poll(struct plg_shell *shell);
 void plg_autosave_end(struct plg_shell *shell);
 
 /* The newest that nobody is using; failing that, another polgrad's newest. */
-enum plg_status plg_autosave_find(const struct plg_shell *shell, struct plg_text *path,
+enum plg_status plg_autosave_find(struct plg_shell *shell, struct plg_text *path,
                                   struct plg_error *error);
 
 #endif

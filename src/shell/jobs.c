@@ -261,7 +261,7 @@ const struct plg_command plg_command_job = {
         "The scripts of `sweep … jobs=DIR` end in this. It checks that the current settings are "
         "that job's, trains, and writes NUMBER.result. A sweep beside the script is taken in "
         "place of DIR, so that the folder can be moved.",
-    .example = "sweep eta=0.01,0.02 seeds=1 budget=50traj jobs=runs; job 1 runs",
+    .example = "eta=0.01; sweep eta=0.01,0.02 seeds=1 budget=50traj jobs=runs; job 1 runs",
     .topic = PLG_TOPIC_SCRIPT,
     .flags = PLG_COMMAND_LONG,
     .min_words = 2,

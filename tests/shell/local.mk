@@ -5,3 +5,16 @@ tests_test_groups_SOURCES = tests/lab/seeds.c tests/shell/compare.c tests/shell/
 tests_test_groups_CPPFLAGS = $(test_cppflags)
 tests_test_groups_LDADD = $(test_ldadd)
 EXTRA_tests_test_groups_DEPENDENCIES = polgrad$(EXEEXT)
+check_PROGRAMS += tests/test-shell
+tests_test_shell_SOURCES = \
+	tests/external/session.c \
+	tests/shell/exactness.c \
+	tests/shell/files.c \
+	tests/shell/language.c \
+	tests/shell/manual.c \
+	tests/shell/program.c \
+	tests/shell/queue.c \
+	tests/shell/support.c
+tests_test_shell_CPPFLAGS = $(test_cppflags)
+tests_test_shell_LDADD = $(test_ldadd)
+EXTRA_tests_test_shell_DEPENDENCIES = polgrad$(EXEEXT)

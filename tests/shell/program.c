@@ -1,0 +1,54 @@
+/* The program in batch, as a script would use it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "shell/support.h"
+
+SHELL_SUITE(program);
+
+static void expect_output(int status, const char *command, const char *expected)
+{
+    char *output = output_of(status, "%s", command);
+    cr_expect(strstr(output, expected), "%s gave %s", command, output);
+    free(output);
+}
+
+Test(program, exit_status_and_streams)
+{
+    expect_output(0, POLGRAD " --version", "polgrad ");
+    expect_output(0, POLGRAD " --help", "--resume");
+    expect_output(2, POLGRAD " --bogus 2>&1", "--help");
+    expect_output(2, POLGRAD " --threads 0 2>&1", "from 1 to");
+    expect_output(1, POLGRAD " missing.plg 2>&1", "cannot read missing.plg");
+    expect_output(1, "printf 'run 1\\n\\nbad\\nquit' | " POLGRAD " 2>&1 >/dev/null",
+                  "polgrad: stdin:3: no command called 'bad'");
+    expect_output(0, "printf 'say a\\r\\nquit\\r\\nbad' | " POLGRAD, "a\n");
+    expect_output(0, POLGRAD " -c 'env ridge; algo gd eta=1e6 safeguard=off; run 999'", "diverged");
+    expect_output(
+        1, "XDG_STATE_HOME=$PWD " POLGRAD " --resume 2>&1 </dev/null; s=$?; rmdir polgrad; exit $s",
+        "no earlier workspace");
+}
+
+Test(program, json_is_one_object_for_each_command)
+{
+    const char *const commands[] = {"env", "set", "status", "step", "run", "say", "wait", "quit"};
+    char *output =
+        output_of(0, POLGRAD " --json -c 'env stay; η=0.1; stat; step; run 2; say; wait; quit'");
+    char *rest, *line = strtok_r(output, "\n", &rest);
+    for (size_t i = 0; i < PLG_COUNT_OF(commands); i++, line = strtok_r(NULL, "\n", &rest)) {
+        json_t *object = json_loads(line, 0, NULL);
+        cr_assert_str_eq(json_string_value(json_object_get(object, "command")), commands[i]);
+        cr_assert(i != 2 || json_is_null(json_object_get(object, "return")));
+        json_decref(object);
+    }
+    cr_assert_null(line);
+    free(output);
+}
+
+Test(program, a_new_process_goes_on_from_a_workspace)
+{
+    free(output_of(0, POLGRAD " -c 'run 7; save a.workspace; run 13; export a.npy'"));
+    free(
+        output_of(0, "LC_ALL=de_DE.UTF-8 " POLGRAD " -c 'open a.workspace; run 13; export b.npy'"));
+    expect_same_files("a.npy", "b.npy");
+}
