@@ -141,7 +141,7 @@ static double gutter_width(struct plg_frame *frame)
             frame->canvas->type->measure(frame->canvas, frame->y.ticks[i].label.text, false);
         widest = width > widest ? width : widest;
     }
-    return fmin(widest + 1 - frame->canvas->fine,
+    return fmin(widest + 1 + 0.5 * frame->canvas->fine,
                 floor((frame->whole.right - frame->whole.left) / 2));
 }
 

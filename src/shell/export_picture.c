@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plot/picture.h"
+#include "shell/export.h"
 #include "shell/plot.h"
 #include "view/choice.h"
 #include "view/pane.h"

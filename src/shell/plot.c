@@ -147,6 +147,18 @@ static enum plg_status print_page(struct plg_call *call, struct plg_error *error
     return PLG_OK;
 }
 
+static bool would_be_empty(const struct plg_run *run, const char *panes)
+{
+    struct plg_choice choice;
+    struct plg_error error;
+    const struct plg_pane *pane;
+    while (plg_choice_next(&panes, &choice))
+        if (plg_pane_find(run->solver, choice.name, &pane, &error) == PLG_OK &&
+            pane != &plg_pane_of_metrics)
+            return false;
+    return plg_run_standing(run).end == 0;
+}
+
 static enum plg_status show(struct plg_call *call)
 {
     struct plotting *plotting = call->data;
@@ -161,7 +173,7 @@ static enum plg_status show(struct plg_call *call)
         call->front->width ? call->front->width(call->front->hooks.context) : TEXT_COLUMNS;
     plotting->box =
         (struct plg_box){1, 0, (double)columns, strchr(panes, ' ') ? MORE_TEXT_LINES : TEXT_LINES};
-    if (plg_run_standing(call->run).end == 0 && call->lab->group_count == 0 && call->count > 0)
+    if (call->count > 0 && would_be_empty(call->run, panes))
         return PLG_OK;
     plg_page_compose(&plotting->page, call->view, NULL, plotting->box, PLG_IN_TEXT);
     return plg_call_defer(call, complete_page, print_page);

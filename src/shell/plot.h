@@ -2,13 +2,11 @@
 #ifndef PLG_SHELL_PLOT_H
 #define PLG_SHELL_PLOT_H
 
-#include "shell/export.h"
+#include "shell/command.h"
 #include "view/view.h"
 
 /* Reads the call's words from `first` on as a choice of panes, given those that are shown. */
 enum plg_status plg_call_panes(struct plg_call *call, size_t first, struct plg_text *panes,
                                struct plg_error *error);
-
-extern const struct plg_export_format plg_export_svg, plg_export_png, plg_export_pdf;
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ESCAPE = 27, END_OF_INPUT = 4, SEQUENCE_WAIT = 50, PATIENCE = 500 };
+enum { ESCAPE = 27, END_OF_INPUT = 4, PATIENCE = 500 };
 
 static const char PASTE_START[] = "\033[200~", PASTE_END[] = "\033[201~";
 
@@ -66,11 +66,11 @@ int plg_keyboard_byte(void)
 /* The last byte of a sequence such as ESC [ 1 ; 2 A, or ESCAPE if that key came alone. */
 static int finish_sequence(void)
 {
-    int byte = next_byte(SEQUENCE_WAIT);
+    int byte = next_byte(PLG_SEQUENCE_WAIT);
     if (byte != '[' && byte != 'O')
         return ESCAPE;
     do
-        byte = next_byte(SEQUENCE_WAIT);
+        byte = next_byte(PLG_SEQUENCE_WAIT);
     while (byte >= ' ' && byte < '@');
     return byte;
 }

@@ -6,6 +6,8 @@
 
 #include "view/view.h"
 
+enum { PLG_SEQUENCE_WAIT = 50 }; /* milliseconds for the rest of an escape sequence */
+
 bool plg_keyboard_ready(int milliseconds);
 bool plg_keyboard_ended(void); /* the terminal has gone */
 

@@ -21,6 +21,14 @@ static struct {
     FILE *sink;
 } prompt;
 
+/* Escape leaves `tune` and `cursor`, so a spare one is common. Where there is nothing to edit, it
+ * must not turn the next letter into a Meta key. */
+static bool is_spare_escape(int byte)
+{
+    return byte == ESC && !plg_prompt_in_use() && rl_get_keymap() == emacs_standard_keymap &&
+           !plg_keyboard_ready(PLG_SEQUENCE_WAIT);
+}
+
 /* Readline unwinds from any state at the end of its input, so that is how a line is given up. */
 static int on_getc(FILE *stream)
 {
@@ -29,6 +37,7 @@ static int on_getc(FILE *stream)
     while (byte == EOF && !prompt.given_up) {
         prompt.given_up = !prompt.hooks.await_key(prompt.hooks.context);
         byte = prompt.given_up ? EOF : plg_keyboard_byte();
+        byte = is_spare_escape(byte) ? EOF : byte;
     }
     return byte;
 }

@@ -181,10 +181,9 @@ Test(panes, looking_leaves_theta_as_it_is_in_batch)
 
 Test(panes, smoothing_changes_the_picture_and_not_the_data)
 {
-    session_start((struct launch){
-        .arguments = PLG_WORDS(POLGRAD, "--json", "-c",
-                               "run 40; plot return; export raw.csv; export raw.png;"
-                               "plot smooth=9; export smooth.csv; export smooth.png")});
+    const char *commands = "run 40; plot return; export raw.csv; export raw.png;"
+                           "plot smooth=9; export smooth.csv; export smooth.png";
+    session_start((struct launch){.arguments = PLG_WORDS(POLGRAD, "--json", "-c", commands)});
     cr_assert_eq(session_end(), 0, "%s", look(0));
     const char *const names[] = {"raw.csv", "smooth.csv", "raw.png", "smooth.png"};
     struct plg_text files[4];

@@ -1,3 +1,4 @@
+#include "base/pool.h"
 #include "screen/session.h"
 
 TestSuite(prompt, .fini = session_free);
@@ -48,6 +49,21 @@ Test(prompt, survives_unfinished_sequences)
         await("^ polgrad>  ");
         type("typed");
         await("^ polgrad> typed ");
+    }
+}
+
+Test(prompt, a_spare_escape_swallows_nothing)
+{
+    start();
+    for (int wait = 100; !shows("polgrad> say "); wait *= 2) {
+        cr_assert_lt(wait, 20000, "%s", look(0));
+        type("\025");
+        await("^ polgrad>  ");
+        type("\033");
+        for (const double until = plg_clock() + wait / 1e3; plg_clock() < until;)
+            take_output(10);
+        type("say x");
+        await("ay x");
     }
 }
 

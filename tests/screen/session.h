@@ -10,7 +10,7 @@
 
 #include "base/setting.h"
 
-#define POLGRAD TEST_BUILD_DIR "/polgrad"
+#define POLGRAD (TEST_BUILD_DIR "/polgrad")
 #define KEY_UP "\033[A"
 #define KEY_RIGHT "\033[C"
 #define KEY_LEFT "\033[D"
@@ -21,7 +21,7 @@
 #define CONTROL_C "\003"
 
 struct launch {
-    int lines; /* 24 unless given; there are 80 columns */
+    int lines;                      /* 24 unless given; there are 80 columns */
     const char *const *arguments;   /* with the program first; NULL is polgrad alone */
     const char *const *environment; /* names and values in turn */
 };
