@@ -156,7 +156,7 @@ size_t plg_group_band(const struct plg_group *group, size_t row, enum plg_curve 
                       enum plg_band_kind kind, struct plg_spread *band)
 {
     const size_t length = group->params.points + 1;
-    double *lines = malloc(group->params.seeds * length * sizeof *lines);
+    double *lines = calloc(group->params.seeds * length, sizeof *lines);
     double *values = malloc(group->params.seeds * sizeof *values);
     size_t seeds = 0;
     for (size_t i = 0; lines && values && i < group->params.seeds; i++)

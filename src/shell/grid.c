@@ -34,8 +34,9 @@ static enum plg_status add_value(struct reading *reading, const char *text, stru
                                        : plg_algorithm_find(reading->type, text, &algorithm, error);
     const char *value = NULL;
     if (status == PLG_OK)
-        value =
-            algorithm ? algorithm->name : plg_arena_string(reading->arena, spelt.entries->value);
+        value = algorithm
+                    ? algorithm->name
+                    : plg_arena_string(reading->arena, plg_config_get(&spelt, reading->axis.key));
     plg_config_free(&spelt);
     PLG_TRY(status);
     if (!value)
