@@ -8,7 +8,7 @@
 enum { ACROSS = 2, DOWN = 4, BRAILLE = 0x2800 };
 
 static const uint32_t markers[] = {L'●', L'×', L'□', L'△', L'+', L'◇', L'○'};
-static const uint32_t ascii_markers[] = {'*', 'x', 'o', '%', '+', '@', '#'};
+static const uint32_t ascii_markers[] = {'*', 'x', 'o', '#', '+', '@', '%'};
 
 static struct plg_cells *sheet_of(struct plg_canvas *canvas)
 {
@@ -24,7 +24,8 @@ static struct plg_cell *cell_at(struct plg_canvas *canvas, double x, double y)
     return plg_cells_at(sheet_of(canvas), (int)x, (int)y);
 }
 
-static void paint(struct plg_cell *cell, enum plg_cell_kind kind, uint32_t glyph, struct plg_pen pen)
+static void paint(struct plg_cell *cell, enum plg_cell_kind kind, uint32_t glyph,
+                  struct plg_pen pen)
 {
     if (cell && cell->kind <= kind)
         *cell = (struct plg_cell){.glyph = glyph,
@@ -73,7 +74,8 @@ static void rule(struct plg_canvas *canvas, struct plg_point from, struct plg_po
 static void tick(struct plg_canvas *canvas, struct plg_point at, struct plg_point across)
 {
     paint(cell_at(canvas, at.x, at.y), PLG_CELL_RULE,
-          either(canvas, at.y == across.y ? L'┤' : L'┬', '+'), (struct plg_pen){.colour = PLG_GREY});
+          either(canvas, at.y == across.y ? L'┤' : L'┬', '+'),
+          (struct plg_pen){.colour = PLG_GREY});
 }
 
 static void dot(struct plg_canvas *canvas, int x, int y, struct plg_pen pen)
@@ -83,9 +85,8 @@ static void dot(struct plg_canvas *canvas, int x, int y, struct plg_pen pen)
     if (!cell)
         return;
     if (sheet_of(canvas)->display.coarse) {
-        const uint32_t solid = pen.colour == PLG_GREY || pen.dim
-                                   ? '.'
-                                   : ascii_markers[plg_colour_marker(pen.colour)];
+        const uint32_t solid =
+            pen.colour == PLG_GREY || pen.dim ? '.' : ascii_markers[plg_colour_marker(pen.colour)];
         paint(cell, PLG_CELL_DOTS, pen.dash == PLG_DASHED ? '-' : pen.dash ? '.' : solid, pen);
         return;
     }
@@ -202,7 +203,7 @@ static void warm(struct plg_canvas *canvas, struct plg_cell *cell, enum plg_colo
     if (sheet_of(canvas)->display.colours >= 256)
         *cell = (struct plg_cell){.glyph = ' ', .background = colour};
     else
-        paint(cell, PLG_CELL_TINT, either(canvas, shades[level], (uint32_t)".:=%#"[level]),
+        paint(cell, PLG_CELL_TINT, either(canvas, shades[level], (uint32_t) ".:=%#"[level]),
               (struct plg_pen){0});
 }
 

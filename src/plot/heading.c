@@ -70,7 +70,9 @@ static void draw_sample(struct plg_frame *frame, const struct plg_layer *layer, 
 {
     struct plg_canvas *canvas = frame->canvas;
     const double right = at.x + sample_width(frame, layer), top = at.y - 0.3, bottom = at.y + 0.3;
-    const struct plg_point line[] = {{at.x, at.y}, {right - 0.01, at.y}};
+    const struct plg_point line[] = {
+        {at.x, at.y},
+        {right - (canvas->fine ? 0 : 0.01 + 0.5 * plg_pen_is_heavy(canvas, layer->pen)), at.y}};
     const struct plg_point centre = {(at.x + right) / 2 - 0.01, at.y};
     const struct plg_point patch[] = {{at.x, top}, {right, top}, {right, bottom}, {at.x, bottom}};
     switch (layer->kind) {

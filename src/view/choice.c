@@ -118,6 +118,7 @@ static const char *featured_panes(struct plg_view *view)
 void plg_view_panes(struct plg_view *view, struct plg_text *out)
 {
     const struct plg_solver *solver = view->lab->current->solver;
+    enum { CHOSEN = 1 };
     const char *const lists[] = {featured_panes(view), plg_config_get(&view->lab->view, "panes"),
                                  solver->panes,
                                  plg_column_of_row(solver, solver->score).metric->name};
@@ -128,5 +129,7 @@ void plg_view_panes(struct plg_view *view, struct plg_text *out)
         for (const char *list = lists[i]; list && plg_choice_next(&list, &choice);)
             if (plg_pane_find(solver, choice.name, &pane, &error) == PLG_OK)
                 plg_choice_add(out, &choice);
+            else if (i == CHOSEN && !out->length)
+                break; /* without its first pane, the choice was made for another kind of task */
     }
 }

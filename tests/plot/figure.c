@@ -78,7 +78,7 @@ Test(figure, series_differ_without_colour)
     struct plg_text braille = render(&figure, monochrome, 80, 20),
                     plain = render(&figure, ascii, 80, 20);
     const char *const signs[][2] = {{"●", "***"}, {"×", "xxx"}, {"□", "ooo"},
-                                    {"△", "%%%"}, {"+", "+++"}, {"◇", "@@@"}};
+                                    {"△", "###"}, {"+", "+++"}, {"◇", "@@@"}};
     for (size_t i = 0; i < PLG_SERIES_COLOURS; i++) {
         cr_expect_lt(strstr(braille.data, signs[i][0]), strchr(braille.data, '\n'));
         cr_expect(strstr(strchr(braille.data, '\n'), signs[i][0]));

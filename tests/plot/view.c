@@ -119,7 +119,8 @@ Test(view, plot_chooses_panes_and_a_mistake_changes_nothing)
                        "plot -return+score", "plot kl policy", "plot kl y=1");
          *wrong; wrong++)
         expect_panes(*wrong, "return+score:log");
-    expect_panes("plot auto", "return grad_norm w_error");
+    expect_panes("env grid; plot gap kl; env cartpole", "return grad_norm w_error");
+    expect_panes("plot kl; plot auto", "return grad_norm w_error");
 }
 
 Test(view, panes_never_overlap_or_leave_the_page)
