@@ -56,9 +56,15 @@ typedef void plg_loop_body(void *context, size_t index, size_t worker);
 void plg_parallel(const struct plg_work *work, size_t count, size_t width, plg_loop_body *body,
                   void *context);
 
+/* For a kernel that cannot fail, but may give up: its caller then checks the work. Takes NULL. */
+static inline bool plg_cancelled(const atomic_bool *cancel)
+{
+    return cancel && atomic_load_explicit(cancel, memory_order_relaxed);
+}
+
 static inline enum plg_status plg_work_check(const struct plg_work *work, struct plg_error *error)
 {
-    if (work->cancel && atomic_load_explicit(work->cancel, memory_order_relaxed))
+    if (plg_cancelled(work->cancel))
         return PLG_FAIL(error, PLG_CANCELLED, "stopped");
     return PLG_OK;
 }

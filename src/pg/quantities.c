@@ -68,7 +68,9 @@ GETTER(get_fisher)
     double *matrix = PLG_NEW(arena, double, dim *dim);
     plg_subproblem_allow_direct(&reference->subproblem, arena);
     PLG_TRY(plg_arena_check(arena, "the Fisher matrix", error));
+    reference->subproblem.cancel = work->cancel;
     plg_subproblem_matrix(&reference->subproblem, matrix);
+    PLG_TRY(plg_work_check(work, error));
     for (size_t i = 0; i < dim; i++)
         for (size_t j = 0; j < i; j++)
             matrix[i * dim + j] = matrix[j * dim + i];

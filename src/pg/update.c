@@ -42,10 +42,10 @@ static enum plg_status record(struct plg_pg *pg, struct plg_error *error)
     return PLG_OK;
 }
 
-enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work *work,
-                               struct plg_error *error)
+static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
+                              struct plg_error *error)
 {
-    struct plg_pg *pg = (struct plg_pg *)solver;
+    struct plg_solver *solver = &pg->solver;
     const struct plg_pg_params *params = &pg->params;
     for (size_t i = 0; i < PLG_PG_METRIC_COUNT; i++)
         if (!(plg_pg_metrics[i].flags & PLG_METRIC_UNIT) && i != PLG_PG_EPOCH)
@@ -66,6 +66,18 @@ enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work 
         plg_baseline_learn(&pg->baseline, &pg->visits, (size_t)pg->batch.trajectories,
                            plg_pg_key(pg, PLG_FOR_CRITIC));
     return record(pg, error);
+}
+
+enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    struct plg_pg *pg = (struct plg_pg *)solver;
+    pg->now.cancel = pg->other.cancel = pg->subproblem.cancel = work->cancel;
+    const enum plg_status status = update(pg, work, error);
+    pg->now.cancel = pg->other.cancel = pg->subproblem.cancel = NULL;
+    /* Kernels that gave up have left nonsense, which may have passed for a step or a divergence. */
+    PLG_TRY(plg_work_check(work, error));
+    return status;
 }
 
 void plg_pg_explain(const struct plg_solver *solver, struct plg_text *out)

@@ -104,10 +104,16 @@ static void act(const struct plg_frozen *frozen, const struct plg_samples *sampl
     }
 }
 
+static bool goes_on(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                    size_t first)
+{
+    return first < samples->count && !plg_cancelled(frozen->cancel);
+}
+
 static void log_probability(const struct plg_frozen *frozen, const struct plg_samples *samples,
                             float *out, void *scratch)
 {
-    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+    for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
         const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
         network_of(frozen)->head->log_probability(&tile, out + first);
     }
@@ -143,7 +149,7 @@ static void score_sum(const struct plg_frozen *frozen, const struct plg_samples 
     const struct plg_net *net = &network->net;
     const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
     struct scratch *scratch = memory;
-    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+    for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
         const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
         pull_back(frozen, &tile, &scores, c + first, scratch);
         net->kernels->accumulate(net, &scratch->net);
@@ -177,7 +183,7 @@ static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
 {
     struct scratch *scratch = memory;
     double sum = 0;
-    for (size_t first = 0; first < samples->count; first += PLG_TILE) {
+    for (size_t first = 0; goes_on(from, samples, first); first += PLG_TILE) {
         struct plg_tile before = evaluate(from, samples, first, scratch);
         before.output =
             memcpy(scratch->other_output, before.output, before.outputs * PLG_TILE * sizeof(float));

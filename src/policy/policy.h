@@ -41,6 +41,7 @@ struct plg_policy;
 struct plg_frozen {
     const struct plg_policy *policy;
     void *data;
+    const atomic_bool *cancel; /* once set, a kernel may leave its result unfinished; may be NULL */
 };
 
 struct plg_policy_kernels {
@@ -102,7 +103,7 @@ enum plg_status plg_policy_make(enum plg_policy_kind kind, const struct plg_env 
 static inline struct plg_frozen plg_frozen_alloc(const struct plg_policy *policy,
                                                  struct plg_arena *arena)
 {
-    return (struct plg_frozen){policy, policy->kernels->alloc_frozen(policy, arena)};
+    return (struct plg_frozen){policy, policy->kernels->alloc_frozen(policy, arena), NULL};
 }
 
 /* Samples `first` onwards, `count` of them. `first` is a multiple of PLG_MAX_LANES. */

@@ -15,6 +15,8 @@ struct plg_slot {
 };
 
 enum { SLOTS_PER_WORKER = 8 };
+/* All that further threads may take, so that settings which fit with one thread fit with many. */
+static const double HELPERS_BYTES = (double)PLG_ARENA_LIMIT / 4;
 
 double plg_window_mean(const struct plg_window *window)
 {
@@ -23,6 +25,27 @@ double plg_window_mean(const struct plg_window *window)
     for (size_t i = 0; i < count; i++)
         sum += window->returns[i];
     return count ? sum / (double)count : NAN;
+}
+
+static struct plg_sampler_worker alloc_worker(const struct plg_sampler_spec *spec,
+                                              size_t block_size, struct plg_arena *arena)
+{
+    struct plg_sampler_worker worker = {
+        .block = plg_block_alloc(spec->policy, spec->horizon, block_size, arena)};
+    if (worker.block && spec->baseline)
+        worker.weights = plg_weights_alloc(worker.block, spec->baseline, arena);
+    return worker;
+}
+
+static struct plg_slot alloc_slot(const struct plg_sampler_spec *spec, size_t block_size,
+                                  struct plg_arena *arena)
+{
+    const size_t visits = plg_min(spec->visits, block_size * spec->horizon);
+    struct plg_slot slot = {.returns = PLG_NEW(arena, double, block_size),
+                            .visits = plg_visits_alloc(spec->policy->env, visits, arena)};
+    for (size_t k = 0; spec->baseline && k < SUM_COUNT; k++)
+        slot.sums[k] = PLG_NEW(arena, double, spec->policy->dim);
+    return slot;
 }
 
 struct plg_sampler plg_sampler_alloc(const struct plg_sampler_spec *spec, struct plg_arena *arena)
@@ -34,24 +57,23 @@ struct plg_sampler plg_sampler_alloc(const struct plg_sampler_spec *spec, struct
                                   .horizon = spec->horizon,
                                   .block_size = block_size,
                                   .worker_count = plg_min(spec->workers, blocks)};
+    sampler.workers = PLG_NEW(arena, struct plg_sampler_worker, sampler.worker_count);
+    sampler.slots = PLG_NEW(arena, struct plg_slot, SLOTS_PER_WORKER * sampler.worker_count + 1);
+    if (arena->failed)
+        return sampler;
+    const double before = arena->wanted;
+    sampler.slots[0] = alloc_slot(spec, block_size, arena);
+    const double slot_bytes = arena->wanted - before;
+    sampler.workers[0] = alloc_worker(spec, block_size, arena);
+    const double worker_bytes = arena->wanted - before + (SLOTS_PER_WORKER - 1) * slot_bytes;
+    sampler.worker_count =
+        plg_min(sampler.worker_count, 1 + (size_t)(HELPERS_BYTES / worker_bytes));
     sampler.slot_count =
         sampler.worker_count > 1 ? plg_min(SLOTS_PER_WORKER * sampler.worker_count, blocks) : 1;
-    sampler.workers = PLG_NEW(arena, struct plg_sampler_worker, sampler.worker_count);
-    sampler.slots = PLG_NEW(arena, struct plg_slot, sampler.slot_count + 1);
-    for (size_t i = 0; i < sampler.worker_count && !arena->failed; i++) {
-        struct plg_sampler_worker *worker = &sampler.workers[i];
-        worker->block = plg_block_alloc(policy, spec->horizon, block_size, arena);
-        if (worker->block && spec->baseline)
-            worker->weights = plg_weights_alloc(worker->block, spec->baseline, arena);
-    }
-    const size_t visits = plg_min(spec->visits, block_size * spec->horizon);
-    for (size_t i = 0; i <= sampler.slot_count && !arena->failed; i++) {
-        struct plg_slot *slot = &sampler.slots[i];
-        for (size_t k = 0; spec->baseline && k < SUM_COUNT; k++)
-            slot->sums[k] = PLG_NEW(arena, double, policy->dim);
-        slot->returns = PLG_NEW(arena, double, block_size);
-        slot->visits = plg_visits_alloc(policy->env, visits, arena);
-    }
+    for (size_t i = 1; i < sampler.worker_count; i++)
+        sampler.workers[i] = alloc_worker(spec, block_size, arena);
+    for (size_t i = 1; i <= sampler.slot_count; i++)
+        sampler.slots[i] = alloc_slot(spec, block_size, arena);
     return sampler;
 }
 
@@ -170,10 +192,16 @@ static void merge(const struct plg_batch_request *request, size_t dim, const str
 static enum plg_status run_round(struct round round, struct plg_error *error)
 {
     struct plg_sampler *sampler = round.sampler;
+    struct plg_batch_request request = *round.request;
+    struct plg_frozen policy = *request.policy; /* one block of a large network takes seconds */
+    policy.cancel = round.work->cancel;
+    request.policy = &policy;
+    round.request = &request;
     round.blocks = (round.count + sampler->block_size - 1) / sampler->block_size;
     for (; round.wave < round.blocks; round.wave += sampler->slot_count) {
         const size_t slots = plg_min(sampler->slot_count, round.blocks - round.wave);
         plg_parallel(round.work, slots, sampler->worker_count, run_block, &round);
+        PLG_TRY(plg_work_check(round.work, error));
         for (const struct plg_slot *slot = sampler->slots; slot < sampler->slots + slots; slot++) {
             if (slot->error.status != PLG_OK) {
                 *error = slot->error;

@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "rollout/block.h"
 
-enum { RESET_SLOT = 0, POLICY_SLOT = 1 << 16, ENV_SLOT = 2 << 16, STEPS_BETWEEN_CHECKS = 256 };
+enum { RESET_SLOT = 0, POLICY_SLOT = 1 << 16, ENV_SLOT = 2 << 16 };
 
 /* Noise comes for four time steps at once. Returns the `size` rows for this one. */
 static const union plg_noise *noise_now(const struct plg_lane_rows *rows, struct plg_key key,
@@ -115,8 +115,7 @@ static enum plg_status roll(struct plg_block *block, const struct plg_draw *draw
     PLG_TRY(reset(block, draw, error));
     size_t at = 0;
     for (; lanes->count > 0; lanes->time++) {
-        if (lanes->time % STEPS_BETWEEN_CHECKS == 0)
-            PLG_TRY(plg_work_check(work, error));
+        PLG_TRY(plg_work_check(work, error));
         const struct plg_samples now = {lanes->count, lanes->stride, lanes->observation,
                                         rows->action};
         const union plg_noise *policy_noise =

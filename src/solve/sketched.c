@@ -39,7 +39,7 @@ static void spread(struct row row, double *x)
 static void warm_start(struct plg_subproblem *problem, struct plg_sketched *solver, double *w)
 {
     const struct plg_rows *rows = NULL;
-    for (size_t i = 0; i < problem->count; i++) {
+    for (size_t i = 0; plg_subproblem_goes_on(problem, i); i++) {
         const struct row row = row_at(problem, &rows, i);
         spread(row, solver->row);
         solver->image[i] = plg_dot(row.width, solver->row + row.offset, w + row.offset);
@@ -57,7 +57,7 @@ static void sketch_rows(struct plg_subproblem *problem, struct plg_sketched *sol
 {
     const struct plg_projector *sketch = &solver->sketch;
     const struct plg_rows *rows = NULL;
-    for (size_t i = 0; i < problem->count; i++) {
+    for (size_t i = 0; plg_subproblem_goes_on(problem, i); i++) {
         const struct row row = row_at(problem, &rows, i);
         double *out = solver->sketched + i * sketch->tau;
         if (sketch->weights) {
@@ -106,9 +106,9 @@ enum plg_status plg_solve_sketched(struct plg_subproblem *problem, struct plg_sk
     warm_start(problem, solver, w);
     for (*solution = (struct plg_solution){0}; solution->iterations < iterations;
          solution->iterations++) {
-        PLG_TRY(plg_work_check(work, error));
         plg_projector_draw(sketch, &stream);
         sketch_rows(problem, solver);
+        PLG_TRY(plg_work_check(work, error));
         sketch_system(problem, solver, w);
         plg_projector_step(sketch, -1, w);
         cblas_dgemv(CblasRowMajor, CblasNoTrans, (blasint)problem->count, tau, -1, solver->sketched,

@@ -42,7 +42,8 @@ static void add_product(struct plg_subproblem *problem, const float *y, const fl
                         double scale, double *out)
 {
     float *sum = problem->floats[1];
-    for (size_t first = 0; first < problem->count; first += problem->rows.capacity) {
+    for (size_t first = 0; plg_subproblem_goes_on(problem, first);
+         first += problem->rows.capacity) {
         memset(sum, 0, (problem->dim + PLG_MAX_LANES) * sizeof *sum);
         problem->kernels->product(plg_subproblem_rows(problem, first), problem->weight + first,
                                   y ? y + first : NULL, v, sum);
@@ -92,8 +93,11 @@ enum plg_status plg_solve_cg(struct plg_subproblem *problem, size_t iterations, 
     const double at_first = square, enough = tolerance * tolerance * square;
     *solution = (struct plg_solution){0};
     for (; solution->iterations < iterations && square > enough; solution->iterations++) {
-        PLG_TRY(plg_work_check(work, error));
+        const atomic_bool *const cancel = problem->cancel;
+        problem->cancel = work->cancel;
         plg_subproblem_apply(problem, direction, product);
+        problem->cancel = cancel;
+        PLG_TRY(plg_work_check(work, error));
         plg_axpy(dim, problem->damping, direction, product);
         /* Curvature at the level of rounding means that this direction is in F's null space. */
         const double curvature = plg_dot(dim, direction, product);

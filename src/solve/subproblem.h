@@ -39,12 +39,14 @@ struct plg_subproblem {
     /* Where F has no rows, this gives F v instead. That is enough for conjugate gradients. */
     void (*times)(void *context, const double *v, double *out);
     void *context;
+    const atomic_bool *cancel; /* once set, a pass over the rows may be left unfinished */
 
     struct plg_rows rows;
     double *right_side; /* set by plg_subproblem_pose() */
     double *vectors[4]; /* scratch for the solvers */
     float *floats[3];   /* padded, so that a row's window may overhang */
     double *dense;      /* for the direct solver */
+    void *pivots;       /* likewise */
     const struct plg_row_kernels *kernels;
 };
 
@@ -64,6 +66,12 @@ void plg_subproblem_pose(struct plg_subproblem *problem);
 
 /* The stretch of rows that begins at `first`, a multiple of rows.capacity. */
 const struct plg_rows *plg_subproblem_rows(struct plg_subproblem *problem, size_t first);
+
+/* Whether a pass over the rows should take row i. */
+static inline bool plg_subproblem_goes_on(const struct plg_subproblem *problem, size_t i)
+{
+    return i < problem->count && !plg_cancelled(problem->cancel);
+}
 
 /* out = F v, undamped. */
 void plg_subproblem_apply(struct plg_subproblem *problem, const double *v, double *out);

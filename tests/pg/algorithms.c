@@ -1,5 +1,6 @@
 /* What must hold of whole updates. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "support/support.h"
 
@@ -181,5 +182,47 @@ Test(algorithms, a_kl_step_that_falls_short_says_why)
         cr_expect(strstr(text.data, cases[k][2]), "%s", text.data);
         plg_text_free(&text);
         plg_solver_free(&pg->solver);
+    }
+}
+
+Test(algorithms, settings_that_fit_with_one_thread_fit_with_many)
+{
+    struct plg_pg *pg = NULL;
+    SUCCEED(test_try_pg("cartpole", "pg", "hidden=1024,1024 N=10000", PLG_MAX_THREADS, &pg));
+    cr_expect_gt(pg->sampler.worker_count, 1);
+    plg_solver_free(&pg->solver);
+}
+
+static atomic_bool stop;
+static const struct plg_policy_kernels *real_kernels;
+
+/* Stops the update just as it measures its step, when no stage is left to notice. */
+static double stopping_kl(const struct plg_frozen *from, const struct plg_frozen *to,
+                          const struct plg_samples *samples, const float *weights, void *scratch)
+{
+    atomic_store(&stop, true);
+    const double kl = real_kernels->kl(from, to, samples, weights, scratch);
+    cr_expect_eq(kl, 0, "the kernel should give up");
+    return kl;
+}
+
+Test(algorithms, an_update_stopped_within_a_kernel_fails_and_leaves_no_trace)
+{
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++) {
+        struct plg_pg *pg = trained(algorithms[a], "", 4);
+        struct plg_snapshot *saved =
+            plg_snapshot_alloc(pg->solver.state.arrays, pg->solver.state.count);
+        struct plg_policy_kernels kernels = *(real_kernels = pg->policy.kernels);
+        kernels.kl = stopping_kl;
+        pg->policy.kernels = &kernels;
+        atomic_store(&stop, false);
+        cr_expect_eq(
+            plg_solver_iterate(&pg->solver, &(struct plg_work){.cancel = &stop}, &test_error),
+            PLG_CANCELLED);
+        pg->policy.kernels = real_kernels;
+        PLG_STATE_COPY(saved, &pg->solver.state);
+        free(saved);
+        test_iterate(pg, 4);
+        cr_expect(same_theta(pg, trained(algorithms[a], "", 8)), "%s", algorithms[a]);
     }
 }

@@ -194,6 +194,51 @@ Test(subproblem, a_singular_matrix_gives_the_shortest_solution_and_no_gradient_n
     plg_arena_free(&p.arena);
 }
 
+/* The third row is the sum of the others, and b has a part outside their span, which F† drops. */
+Test(subproblem, the_direct_solver_applies_the_pseudo_inverse)
+{
+    struct posed p;
+    reserve(&p, 4, 4, 3, 3);
+    p.x = (const float[]){1, 1, 0, 0, 0, 0, 0, 2, 1, 1, 0, 2};
+    p.problem.weight = (const float[]){1, 1, 1};
+    p.problem.b = (const double[]){6 + 5, 6 - 5, 7, 12}; /* F (1, 1, 0, 1), and (5, -5, 7, 0) */
+    plg_subproblem_pose(&p.problem);
+    SUCCEED(plg_solve_direct(&p.problem, p.w, &test_error));
+    test_expect_close(4, p.w, (const double[]){1, 1, 0, 1}, 1e-12, "rank 2");
+    p.problem.weight = (const float[]){0, 0, 0};
+    SUCCEED(plg_solve_direct(&p.problem, p.w, &test_error));
+    cr_expect_eq(plg_norm(4, p.w), 0);
+    plg_arena_free(&p.arena);
+}
+
+static atomic_bool stop;
+static size_t stretches;
+
+static void fill_and_stop(void *context, const struct plg_rows *rows)
+{
+    fill(context, rows);
+    stretches++;
+    atomic_store(&stop, true);
+}
+
+Test(subproblem, a_solver_stops_within_a_pass_over_the_rows)
+{
+    struct posed p;
+    struct plg_solution solution;
+    pose_at_random(&p, 37, 37, 16);
+    p.problem.fill = fill_and_stop;
+    cr_expect_eq(plg_solve_cg(&p.problem, 1, 0, &(struct plg_work){.cancel = &stop}, p.w, &solution,
+                              &test_error),
+                 PLG_CANCELLED);
+    cr_expect_eq(stretches, 1);
+    plg_subproblem_rows(&p.problem, 16);
+    atomic_store(&stop, false);
+    p.problem.cancel = &stop;
+    cr_expect_eq(plg_solve_direct(&p.problem, p.w, &test_error), PLG_CANCELLED);
+    cr_expect_eq(stretches, 3);
+    plg_arena_free(&p.arena);
+}
+
 Test(subproblem, cg_needs_an_iteration_for_each_scale)
 {
     struct posed p;
