@@ -52,7 +52,8 @@ void plg_shell_print(const struct plg_shell *shell, enum plg_style style, const 
     plg_text_add_clean(&clean, text);
     /* In batch an error stays on one line, for whatever reads it. */
     const bool whole = style == PLG_STYLE_ERROR && !shell->front.interactive;
-    for (const char *at = plg_text_string(&clean); at; at = strchr(at, '\n'), at += at != NULL)
+    for (const char *at = plg_text_string(&clean); at;
+         at = strchr(at, '\n'), at = at ? at + 1 : NULL)
         flow(shell, style, &line, at, 0,
              whole || *at == ' ' ? SIZE_MAX : plg_min(width_of(shell), WIDEST));
     plg_text_free(&clean);
