@@ -1,8 +1,6 @@
 /* Features from a CSV file: a row for each state and action. Rows come in the order s·A + a, unless
  * a header names a `state` and an `action` column. */
-#include <csv.h>
-#include <stdlib.h>
-
+#include "base/records.h"
 #include "base/vector.h"
 #include "env/mdp.h"
 
@@ -15,10 +13,10 @@ struct reader {
     const struct plg_mdp *mdp;
     struct plg_arena *arena;
     struct plg_error *error;
-    enum plg_status status;
 
-    struct plg_text fields; /* of the row being read */
-    size_t *starts, field_count;
+    struct plg_records records;
+    char **fields; /* of the row being read */
+    size_t field_count;
 
     enum role *roles;
     size_t columns; /* 0 before a header or the first row of numbers */
@@ -27,22 +25,15 @@ struct reader {
     bool *given;
 };
 
-static const char *field(const struct reader *reader, size_t column)
+static bool read_number(char *text, double *number)
 {
-    return plg_text_string(&reader->fields) + reader->starts[column];
-}
-
-static bool read_number(const char *text, double *number)
-{
-    char *end;
-    *number = strtod(text, &end);
-    return end != text && !*end && fabs(*number) <= LARGEST_FEATURE;
+    return plg_cell_number(text, number) && fabs(*number) <= LARGEST_FEATURE;
 }
 
 static bool has_field(const struct reader *reader, const char *name)
 {
     for (size_t c = 0; c < reader->field_count; c++)
-        if (plg_name_equals(field(reader, c), name))
+        if (plg_name_equals(reader->fields[c], name))
             return true;
     return false;
 }
@@ -57,7 +48,7 @@ static void read_header(struct reader *reader)
     const bool terse = has_field(reader, "s") && has_field(reader, "a");
     reader->columns = reader->field_count;
     for (size_t c = 0; c < reader->columns; c++) {
-        const char *name = field(reader, c);
+        const char *name = reader->fields[c];
         reader->roles[c] = plg_name_equals(name, terse ? "s" : "state")    ? STATE
                            : plg_name_equals(name, terse ? "a" : "action") ? ACTION
                            : *name                                         ? FEATURE
@@ -87,7 +78,7 @@ static enum plg_status begin_table(struct reader *reader)
     return plg_arena_check(reader->arena, "the features", reader->error);
 }
 
-static enum plg_status find_index(const char *text, const char *const *names, size_t count,
+static enum plg_status find_index(char *text, const char *const *names, size_t count,
                                   const char *what, size_t *index, struct plg_error *error)
 {
     double number;
@@ -111,7 +102,7 @@ static enum plg_status find_pair(const struct reader *reader, size_t *pair)
                         "too many rows: expected %zu, one for each state and action", mdp->pairs);
     size_t s = reader->rows / mdp->actions, a = reader->rows % mdp->actions;
     for (size_t c = 0; c < reader->columns; c++) {
-        const char *text = field(reader, c);
+        char *text = reader->fields[c];
         if (reader->roles[c] == STATE)
             PLG_TRY(find_index(text, mdp->state_names, mdp->states, "state", &s, reader->error));
         if (reader->roles[c] == ACTION)
@@ -135,76 +126,38 @@ static enum plg_status read_values(struct reader *reader)
     reader->given[pair] = true;
     reader->rows++;
     double *value = reader->values + pair * reader->count;
-    for (size_t c = 0; c < reader->columns; c++)
-        if (reader->roles[c] == FEATURE && !read_number(field(reader, c), value++))
+    for (size_t c = 0; c < reader->columns; c++) {
+        if (reader->roles[c] != FEATURE)
+            continue;
+        if (!read_number(reader->fields[c], value++))
             return PLG_FAIL(reader->error, PLG_INVALID,
                             "column %zu holds '%.40s', not a number within ±%g", c + 1,
-                            field(reader, c), LARGEST_FEATURE);
+                            reader->fields[c], LARGEST_FEATURE);
+        plg_records_note_number(&reader->records, reader->fields[c]);
+    }
     return PLG_OK;
 }
 
-static enum plg_status read_row(struct reader *reader)
+static enum plg_status read_row(void *context, struct plg_error *error)
 {
-    if (reader->fields.failed)
-        return PLG_NO_MEMORY(reader->error);
-    while (reader->field_count && !*field(reader, reader->field_count - 1))
-        reader->field_count--;
-    if (!reader->field_count || *field(reader, 0) == '#')
+    struct reader *reader = context;
+    char *text = reader->records.cells;
+    if (*text == '#' && !strpbrk(text, "!?/")) /* a remark, and not #DIV/0! or #N/A */
         return PLG_OK;
+    reader->field_count = reader->records.used;
+    if (reader->field_count > MAX_COLUMNS)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "the limit is %d features", PLG_MAX_FEATURES);
     bool has_number = false;
-    for (size_t c = 0; c < reader->field_count; c++) {
+    for (size_t c = 0; c < reader->field_count; c++, text += strlen(text) + 1) {
         double number;
-        has_number |= read_number(field(reader, c), &number);
-        if (strpbrk(field(reader, c), ";\t"))
-            return PLG_FAIL(reader->error, PLG_INVALID,
-                            "separate the columns with commas, and write decimals with a point");
+        reader->fields[c] = text;
+        has_number |= read_number(text, &number);
     }
     /* pandas heads its unnamed columns with their numbers, after an empty first field. */
-    if (reader->values || (has_number && *field(reader, 0)))
+    if (reader->values || (has_number && *reader->fields[0]))
         return read_values(reader);
     read_header(reader);
     return PLG_OK;
-}
-
-static void end_field(void *text, size_t size, void *context)
-{
-    struct reader *reader = context;
-    if (reader->field_count == MAX_COLUMNS) {
-        reader->status =
-            PLG_FAIL(reader->error, PLG_TOO_LARGE, "the limit is %d features", PLG_MAX_FEATURES);
-        return;
-    }
-    reader->starts[reader->field_count++] = reader->fields.length;
-    plg_text_add(&reader->fields, "%.*s%c", (int)size, size ? (const char *)text : "", '\0');
-}
-
-static void end_row(int terminator, void *context)
-{
-    (void)terminator;
-    struct reader *reader = context;
-    if (reader->status == PLG_OK)
-        reader->status = read_row(reader);
-    reader->field_count = reader->fields.length = 0;
-}
-
-/* Line by line, so that a fault has its place. */
-static enum plg_status read_lines(struct reader *reader, const struct plg_file *file)
-{
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    size_t line = 0;
-    for (const char *text = file->text; *text && reader->status == PLG_OK; line++) {
-        size_t length = strcspn(text, "\n");
-        length += text[length] == '\n';
-        if (csv_parse(&parser, text, length, end_field, end_row, reader) != length)
-            reader->status = PLG_NO_MEMORY(reader->error);
-        text += length;
-    }
-    csv_fini(&parser, end_field, end_row, reader);
-    csv_free(&parser);
-    if (reader->status != PLG_OK)
-        plg_error_prefix(reader->error, "%s:%zu: ", file->path, line);
-    return reader->status;
 }
 
 enum plg_status plg_features_parse(const struct plg_file *file, const struct plg_mdp *mdp,
@@ -214,11 +167,14 @@ enum plg_status plg_features_parse(const struct plg_file *file, const struct plg
     struct reader reader = {.mdp = mdp,
                             .arena = arena,
                             .error = error,
-                            .starts = PLG_NEW(arena, size_t, MAX_COLUMNS),
+                            .fields = PLG_NEW(arena, char *, MAX_COLUMNS),
                             .roles = PLG_NEW(arena, enum role, MAX_COLUMNS)};
     PLG_TRY(plg_arena_check(arena, "the features", error));
-    const enum plg_status status = read_lines(&reader, file);
-    plg_text_free(&reader.fields);
+    const struct plg_work alone = {0};
+    const enum plg_status status =
+        plg_records_read(&reader.records, file, read_row, &reader, &alone, error);
+    if (status != PLG_OK)
+        plg_error_prefix(error, "%s:%zu: ", file->path, reader.records.line);
     PLG_TRY(status);
     if (reader.rows < mdp->pairs)
         return PLG_FAIL(error, PLG_INVALID,

@@ -2,6 +2,7 @@
 #ifndef PLG_PROBLEM_READER_H
 #define PLG_PROBLEM_READER_H
 
+#include "base/decimal.h"
 #include "problem/data.h"
 
 /* Beyond this, squares and their sums could leave the range of a double. */
@@ -12,14 +13,6 @@ typedef enum plg_status plg_reader(const struct plg_data_source *source,
                                    const struct plg_file *file, size_t *line,
                                    struct plg_error *error);
 plg_reader plg_read_libsvm, plg_read_csv;
-
-static inline bool plg_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-/* Reads a plain decimal number such as -1.5e3; returns where it ends, or NULL. */
-const char *plg_decimal_scan(const char *text, double *number);
 
 size_t plg_count_byte(const struct plg_file *file, char byte);
 size_t plg_count_lines(const struct plg_file *file); /* at least as many as there are */

@@ -126,6 +126,22 @@ Test(grid, the_best_walk_goes_round_the_wall)
     close_fixture(&f);
 }
 
+Test(grid, the_best_walk_across_a_map_too_large_to_eliminate)
+{
+    enum { SIDE = 170 };
+    static char map[SIDE * (SIDE + 1) + 1];
+    for (size_t i = 0; i + 1 < sizeof map; i++)
+        map[i] = i % (SIDE + 1) == SIDE ? '\n' : '.';
+    map[0] = 'S';
+    map[sizeof map - 3] = 'G';
+    struct fixture f;
+    MUST(try_task(&plg_task_grid, "f", map, "step_reward=-1 goal_reward=-1", &f));
+    cr_assert_null(plg_factors_alloc(f.mdp, &f.arena));
+    use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 0.999}, 0);
+    cr_expect_float_eq(optimum_of(&f, false), (pow(0.999, 2 * (SIDE - 1)) - 1) / 0.001, 1e-9);
+    close_fixture(&f);
+}
+
 Test(grid, a_wrong_map_gets_its_line_and_cause)
 {
     const struct refusal cases[] = {{"S..\n\n.G", "f:3: this row has 2 cells, but the first has 3"},
@@ -141,6 +157,8 @@ Test(features, files_as_people_save_them)
     const char *files[] = {
         "1,2\n3,4\n5,6",
         "\uFEFFMy features,,\r\n\r\nu,v,\r\n 1 , 2,\r\n\"3\",4e0,\r\n,,\r\n5,6,\r\n",
+        "sep=;\r\nu;v\r\n1,0;2\r\n3;4,00\r\n5;6\r\n",
+        "\tu\tv\r0\t1\t2\r1\t3\t4\r2\t5\t6",
         "a,b\n1,2\n3,4\n5,6",
         "s,a,u,v\n-,-,m,m/s\n0,0,1,2\n0,1,3,4\n0,2,5,6",
         ",0,1\n0,1,2\n1,3,4\n2,5,6\n",
@@ -162,7 +180,8 @@ Test(features, a_wrong_file_gets_its_line_and_cause)
         {"1\n2\n3\n4", "f:4: too many rows"},
         {"1,2\n3\n5,6", "f:2: expected 2 columns, not 1"},
         {"1,2\n3,nan\n5,6", "f:2: column 2 holds 'nan'"},
-        {"1,5;2\n", "f:1: separate the columns with commas"},
+        {"1,5;2\n3.5;4\n5;6", "f:1: 1,5 has a comma, but 3.5 on line 2 has a point"},
+        {"1,2\n#DIV/0!,4\n5,6", "f:2: column 1 holds '#DIV/0!'"},
         {"state,action,u\n0,1,5\n0,1,6", "f:3: state 0 and action 1 come twice"},
         {"state,action,u\n0,3,5", "f:2: there is no action '3'"}};
     expect_refusals(&plg_task_bandit, NULL, "features=f", cases, PLG_COUNT_OF(cases));

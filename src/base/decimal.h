@@ -1,0 +1,15 @@
+/* Numbers in data files. */
+#ifndef PLG_BASE_DECIMAL_H
+#define PLG_BASE_DECIMAL_H
+
+#include <stdbool.h>
+
+static inline bool plg_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Reads a plain decimal number such as -1.5e3; returns where it ends, or NULL. */
+const char *plg_decimal_scan(const char *text, double *number);
+
+#endif
