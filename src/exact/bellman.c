@@ -69,18 +69,14 @@ void plg_chain_times(const struct plg_chain *chain, bool transposed, const doubl
 
 void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *V, double *Q)
 {
-    for (size_t pair = 0; pair < mdp->pairs; pair++) {
-        double future = 0;
-        for (size_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++)
-            future += mdp->probability[k] * V[mdp->next[k]];
-        Q[pair] = mdp->mean_reward[pair] + gamma * future;
-    }
+    for (size_t pair = 0; pair < mdp->pairs; pair++)
+        Q[pair] = plg_bellman_q(mdp, gamma, V, pair);
 }
 
 struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
 {
-    struct plg_bellman bellman = {mdp, plg_chain_alloc(mdp, arena), plg_factors_alloc(mdp, arena),
-                                  NULL};
+    struct plg_bellman bellman = {
+        .mdp = mdp, .chain = plg_chain_alloc(mdp, arena), .factors = plg_factors_alloc(mdp, arena)};
     if (!bellman.factors)
         bellman.basis = PLG_NEW(arena, double, (RESTART + 1) * mdp->states);
     return bellman;
@@ -154,9 +150,13 @@ static enum plg_status iterate(const struct plg_bellman *bellman, bool transpose
     const double size = plg_norm(n, b);
     if (size > 0 && cblas_dasum((blasint)n, bellman->chain.leak, 1) == 0)
         return endless(error);
-    plg_zero(n, x);
-    plg_copy(n, b, bellman->basis);
     double residual = size;
+    if (bellman->resumes && size > 0) {
+        residual = find_residual(bellman, transposed, b, x);
+    } else {
+        plg_zero(n, x);
+        plg_copy(n, b, bellman->basis);
+    }
     for (size_t cycle = 0; cycle < MAX_CYCLES; cycle++) {
         const double length = plg_norm(n, x);
         if (!(length <= MAX_GROWTH * size))

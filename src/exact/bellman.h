@@ -24,6 +24,7 @@ struct plg_bellman {
     struct plg_chain chain;
     struct plg_factors *factors; /* NULL if elimination would cost too much */
     double *basis;               /* for GMRES */
+    bool resumes;                /* GMRES starts from the x that it is given, and not from 0 */
 };
 
 struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
@@ -35,6 +36,16 @@ enum plg_status plg_bellman_solve(const struct plg_bellman *bellman, bool transp
                                   struct plg_error *error);
 
 /* Q = r + γPV. V has states + 1 entries, and the last is 0. */
+static inline double plg_bellman_q(const struct plg_mdp *mdp, double gamma, const double *V,
+                                   size_t pair)
+{
+    double future = 0;
+    for (size_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++)
+        future += mdp->probability[k] * V[mdp->next[k]];
+    return mdp->mean_reward[pair] + gamma * future;
+}
+
+/* The same for every pair. */
 void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *V, double *Q);
 
 struct plg_factors *plg_factors_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);

@@ -1,10 +1,13 @@
 /* The best policy of a finite MDP, by policy iteration. */
+#include <float.h>
+
 #include "base/vector.h"
 #include "exact/finite.h"
 
 /* An action must gain this share of the largest |Q| to replace another, so ties cannot cycle. */
 static const double TIE = 1e-12;
-enum { MAX_SOFT_STEPS = 500, SEARCH_STEPS = 60 };
+enum { MAX_SWEEPS = 2000, MAX_SOFT_STEPS = 500, MAX_BARRIER_STEPS = 2000, SEARCH_STEPS = 60 };
+static const double SHORTEST_STEP = 1e-6;
 
 struct search {
     const struct plg_mdp *mdp;
@@ -21,6 +24,9 @@ static enum plg_status evaluate(const struct search *search)
     PLG_TRY(plg_values_find(&best->values, search->objective.gamma, search->objective.entropy,
                             best->pi, best->log_pi, search->work, search->error));
     best->J = plg_dot(search->mdp->states, search->mdp->start, best->values.V);
+    if (search->objective.barrier > 0)
+        best->J -= search->objective.barrier / (double)search->mdp->pairs *
+                   cblas_dasum((blasint)search->mdp->pairs, best->log_pi, 1);
     return PLG_OK;
 }
 
@@ -53,9 +59,64 @@ static bool improve(const struct search *search, bool always)
     return changed;
 }
 
-/* From the uniform policy, so that at γ = 1 episodes keep ending unless J* is infinite. */
+/* One Gauss-Seidel sweep of value iteration. Returns whether the best action changed anywhere. */
+static bool sweep(const struct search *search, bool backwards)
+{
+    const struct plg_mdp *mdp = search->mdp;
+    double *V = search->best->values.V;
+    bool changed = false;
+    for (size_t i = 0; i < mdp->states; i++) {
+        const size_t s = backwards ? mdp->states - 1 - i : i, first = s * mdp->actions;
+        double *Q = search->best->values.Q + first, *pi = search->best->pi + first, now = 0;
+        size_t choice = 0;
+        for (size_t a = 0; a < mdp->actions; a++) {
+            Q[a] = plg_bellman_q(mdp, search->objective.gamma, V, first + a);
+            now += pi[a] * Q[a];
+            choice = Q[a] > Q[choice] ? a : choice;
+        }
+        V[s] = Q[choice];
+        if (V[s] > now + TIE * fabs(now)) {
+            plg_zero(mdp->actions, pi);
+            pi[choice] = 1;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+/* About how many moves it takes to cross the model. */
+static size_t breadth(const struct plg_mdp *mdp)
+{
+    size_t band = 1;
+    for (size_t i = 0; i < mdp->states; i++)
+        band = plg_max(band, i - mdp->envelope[i]);
+    return mdp->states / band;
+}
+
+/* News of a reward crosses a large maze in a few sweeps, but in hundreds of policy iterations. The
+ * values start below any policy's, so that going round in circles never looks good. */
+static enum plg_status sweep_until_settled(const struct search *search)
+{
+    const struct plg_mdp *mdp = search->mdp;
+    double least = 0;
+    for (size_t pair = 0; pair < mdp->pairs; pair++)
+        least = fmin(least, mdp->mean_reward[pair]);
+    for (size_t s = 0; s < mdp->states; s++)
+        search->best->values.V[s] = mdp->terminal[s] ? 0 : least / (1 - search->objective.gamma);
+    const size_t most = plg_min(2 * breadth(mdp), MAX_SWEEPS);
+    for (size_t k = 0, quiet = 0; k < most && quiet < 2; k++) {
+        PLG_TRY(plg_work_check(search->work, search->error));
+        quiet = sweep(search, k % 2) ? 0 : quiet + 1;
+    }
+    return PLG_OK;
+}
+
+/* At γ = 1 it starts from the uniform policy, so that episodes keep ending unless J* is infinite.
+ */
 static enum plg_status iterate(const struct search *search)
 {
+    if (search->objective.gamma < 1)
+        PLG_TRY(sweep_until_settled(search));
     do
         PLG_TRY(evaluate(search));
     while (improve(search, false));
@@ -88,6 +149,79 @@ static enum plg_status iterate_softly(const struct search *search)
             return PLG_OK;
     }
     return PLG_FAIL(search->error, PLG_DIVERGED, "the regularised optimum is not finite");
+}
+
+/* The distribution that maximises visits·Σ πQ + share·Σ log π is share/(x + visits·(max Q − Q)).
+ * Newton's method rises to the x that makes its sum 1. */
+static void answer_barrier(size_t actions, const double *Q, double visits, double share, double *pi)
+{
+    double top = Q[0];
+    for (size_t a = 1; a < actions; a++)
+        top = fmax(top, Q[a]);
+    for (double x = share, before = 0; x > before;) {
+        for (size_t a = 0; a < actions; a++)
+            pi[a] = share / (x + visits * (top - Q[a]));
+        before = x;
+        x += share * (cblas_dasum((blasint)actions, pi, 1) - 1) / plg_dot(actions, pi, pi);
+    }
+}
+
+/* Moves towards those distributions, as far as raises the objective, until nothing is gained. */
+static enum plg_status climb(const struct search *search, double *visits, double *from, double *to)
+{
+    const struct plg_mdp *mdp = search->mdp;
+    struct plg_best *best = search->best;
+    for (size_t step = 0; step < MAX_BARRIER_STEPS; step++) {
+        const double before = best->J;
+        PLG_TRY(plg_values_visits(&best->values, visits, search->work, search->error));
+        for (size_t s = 0; s < mdp->states; s++)
+            answer_barrier(mdp->actions, best->values.Q + s * mdp->actions, visits[s],
+                           search->objective.barrier / (double)mdp->pairs, to + s * mdp->actions);
+        plg_copy(mdp->pairs, best->pi, from);
+        for (double length = 1; length > SHORTEST_STEP && !(best->J > before); length /= 2) {
+            for (size_t pair = 0; pair < mdp->pairs; pair++) {
+                best->pi[pair] = (1 - length) * from[pair] + length * to[pair];
+                best->log_pi[pair] = log(best->pi[pair]);
+            }
+            PLG_TRY(evaluate(search));
+        }
+        if (best->J - before <= DBL_EPSILON * fabs(best->J))
+            return PLG_OK;
+    }
+    return PLG_FAIL(search->error, PLG_DIVERGED, "the regularised optimum was not found");
+}
+
+static void make_uniform(const struct search *search)
+{
+    for (size_t pair = 0; pair < search->mdp->pairs; pair++) {
+        search->best->pi[pair] = 1 / (double)search->mdp->actions;
+        search->best->log_pi[pair] = log(search->best->pi[pair]);
+    }
+}
+
+static enum plg_status find_without_barrier(struct search search)
+{
+    search.objective.barrier = 0;
+    return search.objective.entropy > 0 ? iterate_softly(&search) : iterate(&search);
+}
+
+/* The objective may have several peaks. This takes the higher of those above the policies that are
+ * best with no barrier and with an infinite one, and leaves only J right. */
+static enum plg_status find_with_barrier(const struct search *search, struct plg_arena *arena)
+{
+    const size_t pairs = search->mdp->pairs;
+    double *visits = PLG_NEW(arena, double, search->mdp->states);
+    double *from = PLG_NEW(arena, double, pairs), *to = PLG_NEW(arena, double, pairs);
+    PLG_TRY(plg_arena_check(arena, "the best policy", search->error));
+    PLG_TRY(find_without_barrier(*search));
+    search->best->J = -INFINITY;
+    PLG_TRY(climb(search, visits, from, to));
+    const double first = search->best->J;
+    make_uniform(search);
+    PLG_TRY(evaluate(search));
+    PLG_TRY(climb(search, visits, from, to));
+    search->best->J = fmax(search->best->J, first);
+    return PLG_OK;
 }
 
 static enum plg_status evaluate_coin(const struct search *search, double p)
@@ -124,12 +258,10 @@ enum plg_status plg_best_find(const struct plg_mdp *mdp, struct plg_objective ob
     *best = (struct plg_best){NAN, PLG_NEW(arena, double, mdp->pairs),
                               PLG_NEW(arena, double, mdp->pairs), plg_values_alloc(mdp, arena)};
     PLG_TRY(plg_arena_check(arena, "the best policy", error));
-    for (size_t pair = 0; pair < mdp->pairs; pair++) {
-        best->pi[pair] = 1 / (double)mdp->actions;
-        best->log_pi[pair] = log(best->pi[pair]);
-    }
+    best->values.bellman.resumes = true;
     const struct search search = {mdp, objective, best, work, error};
+    make_uniform(&search);
     return aliased                 ? search_coin(&search)
-           : objective.entropy > 0 ? iterate_softly(&search)
-                                   : iterate(&search);
+           : objective.barrier > 0 ? find_with_barrier(&search, arena)
+                                   : find_without_barrier(search);
 }

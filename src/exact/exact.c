@@ -71,9 +71,7 @@ enum plg_status plg_exact_optimum(struct plg_exact *exact, bool regularised, dou
         regularised ? exact->objective : (struct plg_objective){.gamma = exact->objective.gamma};
     double best = exact->optima[regularised];
     if (isnan(best)) {
-        const enum plg_status status =
-            objective.barrier > 0 ? PLG_DIVERGED
-                                  : exact->model->optimum(exact, objective, &best, work, error);
+        const enum plg_status status = exact->model->optimum(exact, objective, &best, work, error);
         if (status != PLG_OK && status != PLG_DIVERGED)
             return status;
         exact->optima[regularised] = best = status == PLG_OK ? best : INFINITY;

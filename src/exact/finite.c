@@ -119,7 +119,8 @@ static enum plg_status optimum(const struct plg_exact *exact, struct plg_objecti
 {
     const struct plg_mdp *mdp = exact->policy->env->mdp;
     const bool aliased = plg_finite_is_aliased(exact->policy);
-    struct plg_optimum_memo *memo = aliased || objective.entropy > 0 ? NULL : mdp->memo;
+    struct plg_optimum_memo *memo =
+        aliased || objective.entropy > 0 || objective.barrier > 0 ? NULL : mdp->memo;
     if (memo && atomic_load(&memo->ready) && memo->gamma == objective.gamma) {
         *J = memo->J;
         return PLG_OK;

@@ -91,11 +91,12 @@ static enum plg_status value(struct plg_exact *exact, const struct plg_work *wor
     close_loop(lqr, exact->theta, q->C, q->stage, q->spare[0]);
     plg_copy(n * n, lqr->W, q->N);
     multiply(SECOND, n, lqr->m, n, q->sigma * q->sigma, lqr->B, lqr->B, 1, q->N);
+    plg_copy(n * n, q->stage, q->P);
+    q->unstable = !lyapunov(q, FIRST, q->P);
     if (gamma == 1)
         return PLG_FAIL(error, PLG_DIVERGED,
                         "J is not finite: gamma is 1, and the noise costs something for ever");
-    plg_copy(n * n, q->stage, q->P);
-    if (!lyapunov(q, FIRST, q->P))
+    if (q->unstable)
         return PLG_FAIL(error, PLG_DIVERGED,
                         "the gain is unstable: √γ·(A + BK) has an eigenvalue of size 1 or more, "
                         "so J is −∞");

@@ -15,6 +15,7 @@ struct plg_lqr_exact {
     const struct plg_lqr *lqr;
     const struct plg_gain *gain;
     double sigma;
+    bool unstable;
     double *C, *N, *stage; /* stage = Q + KᵀRK */
     double *P, offset;     /* V(x) = −xᵀPx − offset */
     double *X;             /* Σ γᵗ E[x xᵀ], after plg_exact_gradient() */

@@ -1,6 +1,7 @@
 #include "probe/truth.h"
 
 #include "base/vector.h"
+#include "exact/lqr.h"
 #include "pg/model.h"
 #include "probe/accuracy.h"
 
@@ -54,8 +55,7 @@ static const struct plg_metric value_metrics[VALUE_METRICS + 1] = {
     [REGULARISED_GAP] = {.name = "reg_gap",
                          .label = "regularised gap",
                          .flags = A_GAP,
-                         .help = "How far J with its entropy term is from the best such value. It "
-                                 "is not known under a barrier."},
+                         .help = "How far J with its regularisers is from the best such value."},
     [BEST_ACTION] = {.name = "best_action",
                      .label = "π(best arm)",
                      .flags = PLG_METRIC_STATUS,
@@ -64,7 +64,7 @@ static const struct plg_metric value_metrics[VALUE_METRICS + 1] = {
     [UNSTABLE] = {.name = "unstable",
                   .flags = PLG_METRIC_STATUS | PLG_METRIC_WHOLE,
                   .applies = on_an_lqr,
-                  .help = "1 if the gain leaves J at −∞, and otherwise 0."},
+                  .help = "1 if √γ·(A + BK) has an eigenvalue of size 1 or more, and otherwise 0."},
 };
 
 static enum plg_status measure_value(struct plg_solver *solver, const struct plg_work *work,
@@ -72,7 +72,8 @@ static enum plg_status measure_value(struct plg_solver *solver, const struct plg
 {
     struct plg_exact *exact = plg_solver_exact(solver);
     const enum plg_status status = plg_exact_value(exact, solver->theta, work, error);
-    values[UNSTABLE] = status == PLG_DIVERGED;
+    if (on_an_lqr(solver))
+        values[UNSTABLE] = plg_lqr_exact_of(exact)->unstable;
     if (status != PLG_OK)
         return unless_infinite(status);
     values[VALUE] = exact->J;
@@ -114,7 +115,7 @@ static enum plg_status measure_domination(struct plg_solver *solver, const struc
     if (status != PLG_OK)
         return unless_infinite(status);
     values[SLOPE] = plg_norm(solver->dim, exact->gradient);
-    PLG_TRY(find_gap(exact, exact->objective.barrier == 0, &values[DOMINATION], work, error));
+    PLG_TRY(find_gap(exact, true, &values[DOMINATION], work, error));
     values[DOMINATION] /= values[SLOPE];
     return PLG_OK;
 }

@@ -100,9 +100,29 @@ Test(methods, the_barrier_keeps_every_action_alive)
     advance(solver, 1000);
     /* The root of 1 + 0.1/p − 0.1/(1−p). */
     cr_expect_float_eq(metric(solver, "best_action"), (0.8 + sqrt(1.04)) / 2, 1e-10);
-    cr_expect(isnan(metric(solver, "reg_gap")));
+    cr_expect_lt(metric(solver, "reg_gap"), 1e-14);
+    const double p = (0.8 + sqrt(1.04)) / 2;
+    use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){1, .barrier = 0.2}, 0);
+    cr_expect_float_eq(optimum_of(&f, true), p + 0.1 * log(p * (1 - p)), 1e-14);
     plg_solver_free(solver);
     close_fixture(&f);
+}
+
+Test(methods, gradient_ascent_ends_at_the_optimum_under_a_barrier)
+{
+    const char *cases[] = {"estimator=exact eta=2 barrier=1",
+                           "estimator=exact eta=2 barrier=0.5 entropy=0.1"};
+    for (size_t i = 0; i < PLG_COUNT_OF(cases); i++) {
+        struct fixture f;
+        open_task(&f, &plg_task_garnet, "states=6");
+        struct plg_solver *solver = new_solver(&f, "pg", cases[i]);
+        const double first_gap = metric(solver, "reg_gap"),
+                     start = plg_solver_exact(solver)->regularised;
+        advance(solver, 3000);
+        cr_expect_float_eq(first_gap, plg_solver_exact(solver)->regularised - start, 1e-11);
+        plg_solver_free(solver);
+        close_fixture(&f);
+    }
 }
 
 Test(methods, geometric_steps_converge_linearly_and_never_overflow)
