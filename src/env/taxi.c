@@ -112,6 +112,7 @@ const struct plg_task_type plg_task_taxi = {
     .defaults = "policy=tabular gamma=0.99 H=200 target=5 budget=50000traj",
     .tuned = PLG_WORDS("pg", "eta=0.04", "srvr-pg", "eta=0.05 N=48 B=48 m=2", "npg",
                        "eta=0.01 max_scale=0.01 N=64 kept_steps=1024", "srvr-npg",
-                       "eta=0.01 max_scale=0.002 damping=0.001 N=128 B=128 m=2 kept_steps=1024"),
+                       "eta=0.01 max_scale=0.002 damping=0.001 N=128 B=128 m=2 kept_steps=1024",
+                       "q-npg", "kept_steps=8192", "projected-pg", "N=64"),
     .open = open_taxi,
 };

@@ -87,8 +87,9 @@ const struct plg_algorithm plg_projected_pg = {
     .name = "projected-pg",
     .summary = "Policy gradient on the probabilities themselves, on finite tasks",
     .help = "    π(·|s) ← Proj(π(·|s) + η d(s) Q(s,·)/(1−γ))\n\n"
-            "This is pg with policy=direct; Proj finds the nearest distribution. When sampled, an "
-            "action whose probability reaches 0 is not tried again. Source: " AGARWAL ".",
+            "This is pg with policy=direct; Proj finds the nearest distribution. When sampled it "
+            "steps with Adam, since a plain step soon takes a probability to 0 for good. "
+            "Source: " AGARWAL ".",
     .family = &plg_pg_family,
     .defaults = "optimizer=plain kept_steps=128",
     .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_gradient,

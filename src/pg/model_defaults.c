@@ -1,6 +1,6 @@
 /* The defaults that follow from a model: which policy, where it starts, and plain step sizes in
  * proportion to the rewards. An algorithm takes the task's `tuned` settings of the nearest of the
- * paper's four, and an exact run those under "pg:exact" or "npg:exact". */
+ * paper's four and then any of its own, and an exact run those under "pg:exact" or "npg:exact". */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,6 +20,11 @@ static bool resolves_to(const struct plg_config *typed, const struct plg_config 
                         const char *key, const char *value)
 {
     return strcmp(resolved(typed, config, key), value) == 0;
+}
+
+static bool has_own_policy(const struct plg_algorithm *algorithm)
+{
+    return algorithm == &plg_pmd || algorithm == &plg_projected_pg;
 }
 
 /* A list of numbers that a task starts from is for its own policy alone. Returns whether that is
@@ -120,23 +125,24 @@ static void tune_sampled(const struct choice *c, struct plg_config *config)
 {
     static const char *const nearest[2][2] = {{"pg", "npg"}, {"srvr-pg", "srvr-npg"}};
     if (c->algorithm == &plg_projected_pg) {
-        set_roughly(config, "eta", plain_step(c));
-        return;
-    }
-    if (c->algorithm == &plg_pmd) {
+        /* A plain step soon takes a probability to 0, and that action is never tried again. */
+        plg_config_layer(config, "optimizer=adam eta=0.02 beta2=0.9 N=32");
+    } else if (c->algorithm == &plg_pmd) {
         plg_config_layer(config, "optimizer=kl eta=0.003");
         set_roughly(config, "max_scale", plain_step(c));
-        return;
-    }
-    if (c->states && c->natural) {
-        plg_config_layer(config, c->algorithm == &plg_q_npg ? "eta=0.01 damping=0.003"
-                                                            : "eta=0.002 damping=0.003");
+    } else if (c->states && c->natural) {
+        /* Q-NPG's targets come from the kept steps alone, and not from u. */
+        plg_config_layer(config, c->algorithm == &plg_q_npg
+                                     ? "eta=0.01 damping=0.001 solver=cg kept_steps=4096"
+                                     : "eta=0.002 damping=0.003");
         set_roughly(config, "max_scale", (c->recursive ? 2 : 4) * plain_step(c));
     } else if (c->states && !c->direct) {
         plg_config_layer(config, c->recursive ? "eta=0.05" : "eta=0.08");
     }
-    if (c->own_policy)
+    if (c->own_policy && !has_own_policy(c->algorithm))
         plg_config_layer(config, plg_task_tuned(c->task, nearest[c->recursive][c->natural]));
+    if (c->own_policy || has_own_policy(c->algorithm))
+        plg_config_layer(config, plg_task_tuned(c->task, c->algorithm->name));
 }
 
 void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,
@@ -144,8 +150,7 @@ void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm 
 {
     const struct plg_env *env = task->model;
     const struct plg_pg_method *method = algorithm->method;
-    const bool for_finite_tasks = algorithm == &plg_pmd || algorithm == &plg_projected_pg;
-    if (!env->states && (!env->lqr || for_finite_tasks))
+    if (!env->states && (!env->lqr || has_own_policy(algorithm)))
         return;
     struct choice c = {.task = task,
                        .states = env->states,
