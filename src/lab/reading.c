@@ -25,6 +25,14 @@ double plg_run_value(const struct plg_run *run, struct plg_column column, uint32
     return value;
 }
 
+bool plg_run_measured(const struct plg_run *run, const struct plg_probe *probe, uint32_t update)
+{
+    struct plg_record *record = plg_record_lock(run);
+    const bool measured = plg_samples_get(plg_record_samples(record, probe), update);
+    plg_record_unlock(record);
+    return measured;
+}
+
 static size_t rows_below(const struct plg_history *history, size_t unit, double x)
 {
     size_t low = 0, high = history->rows;

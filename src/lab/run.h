@@ -79,6 +79,7 @@ struct plg_standing plg_run_standing(const struct plg_run *run);
 
 /* NaN where there is none, or none has been measured. */
 double plg_run_value(const struct plg_run *run, struct plg_column column, uint32_t update);
+bool plg_run_measured(const struct plg_run *run, const struct plg_probe *probe, uint32_t update);
 /* The last update at which a unit is at most `x`; 0 if there is none. */
 uint32_t plg_run_update_at(const struct plg_run *run, struct plg_column unit, double x);
 /* The first update at which the score reaches the target with a full window, if any does. */

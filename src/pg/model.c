@@ -27,7 +27,10 @@ static enum plg_status start_estimate(struct plg_pg *pg, struct plg_error *error
 static enum plg_status estimate(struct plg_pg *pg, const struct plg_work *work,
                                 struct plg_error *error)
 {
-    PLG_TRY(plg_exact_gradient(pg->exact, pg->solver.theta, work, error));
+    const enum plg_status status = plg_exact_gradient(pg->exact, pg->solver.theta, work, error);
+    if (status == PLG_DIVERGED && pg->params.env->lqr && pg->params.gamma < 1)
+        plg_error_prefix(error, "set theta near the K_star that `truth` gives, as ");
+    PLG_TRY(status);
     plg_copy(pg->solver.dim, pg->exact->gradient, pg->u);
     pg->J_before = pg->exact->J;
     return PLG_OK;

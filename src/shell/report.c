@@ -1,4 +1,6 @@
 /* What `status`, `probe` and `step` say about an update. */
+#include <string.h>
+
 #include "shell/session.h"
 
 enum { MAX_FIELDS = 96 };
@@ -66,7 +68,8 @@ static void put_source(struct plg_call *call, const struct plg_report *report)
             continue;
         struct plg_text source = {0};
         plg_put_flag(call->result, "exact", probe->source(call->run->solver, &source));
-        if (source.length > 0 && !(report->parts & PLG_REPORT_STATUS))
+        const bool adds = source.length > 0 && strcmp(source.data, "exact") != 0;
+        if (adds && !(report->parts & PLG_REPORT_STATUS))
             plg_call_say(call, PLG_STYLE_NOTE, "%s", source.data);
         plg_text_free(&source);
         return;

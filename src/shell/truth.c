@@ -1,5 +1,6 @@
 /* truth, bound and theory. */
 #include "base/vector.h"
+#include "exact/lqr.h"
 #include "lab/replay.h"
 #include "pg/model.h"
 #include "probe/bound.h"
@@ -54,6 +55,23 @@ static void put_vector(struct plg_call *call, const char *key, size_t dim, const
                                : json_null());
 }
 
+static enum plg_status tell_gain(struct plg_call *call, struct plg_exact *exact,
+                                 const struct plg_work *work, struct plg_error *error)
+{
+    const struct plg_lqr *lqr = exact->policy->env->lqr;
+    const bool unstable = plg_lqr_exact_of(exact)->unstable;
+    double *K = PLG_NEW(&call->arena, double, lqr->m * lqr->n);
+    PLG_TRY(plg_arena_check(&call->arena, "truth", error));
+    const enum plg_status status = plg_lqr_best_gain(lqr, exact->objective.gamma, K, work, error);
+    PLG_TRY(warn_if_infinite(call, status, error));
+    put_vector(call, "K_star", lqr->m * lqr->n, status == PLG_OK ? K : NULL);
+    plg_put_flag(call->result, "unstable", unstable);
+    if (unstable && status == PLG_OK)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "To learn, `set theta=` a stable gain, such as one near K_star.");
+    return PLG_OK;
+}
+
 static enum plg_status tell_truth(struct plg_call *call, struct plg_solver *solver,
                                   const struct plg_work *work, struct plg_error *error)
 {
@@ -83,12 +101,10 @@ static enum plg_status tell_truth(struct plg_call *call, struct plg_solver *solv
         plg_put_number(call->result, "J_reg", finite ? exact->regularised : NAN);
         plg_call_say(call, PLG_STYLE_NOTE, "The gradients and w* are those of J_reg.");
     }
-    if (exact->policy->env->lqr)
-        plg_put_flag(call->result, "unstable", !finite);
     put_vector(call, "grad_J", dim, finite ? exact->gradient : NULL);
     put_vector(call, "grad_J_H", dim, truncated);
     put_vector(call, "w_star", dim, status == PLG_OK ? w : NULL);
-    return PLG_OK;
+    return exact->policy->env->lqr ? tell_gain(call, exact, work, error) : PLG_OK;
 }
 
 static enum plg_status truth_start(struct plg_call *call, struct plg_error *error)
@@ -103,7 +119,8 @@ const struct plg_command plg_command_truth = {
     .usage = "[at=UPDATE]",
     .summary = "Show the exact J, its gradient and w* at the current θ",
     .help = "It needs a task with a model. J_H and grad_J_H count only the first H rewards, as a "
-            "sampled trajectory does. J_star is the best J, and w_star is F†∇J, with no damping.",
+            "sampled trajectory does. J_star is the best J, and w_star is F†∇J, with no damping. "
+            "On lqr, K_star is the best gain.",
     .example = "env corridor; truth",
     .topic = PLG_TOPIC_LOOK,
     .flags = PLG_COMMAND_LOOKS,

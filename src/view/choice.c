@@ -76,8 +76,8 @@ enum plg_status plg_pane_find(const struct plg_solver *solver, const char *name,
     *pane = &plg_pane_of_metrics;
     const enum plg_status status = plg_columns_find(solver, name, columns, &count, error);
     if (status != PLG_OK && named)
-        return PLG_FAIL(error, PLG_INVALID, "the %s pane does not apply here: it shows %s",
-                        named->name, named->help);
+        return PLG_FAIL(error, PLG_INVALID, "the %s pane does not apply here. %s", named->name,
+                        named->help);
     if (status != PLG_OK && suggestion.best)
         return plg_fail_unknown("pane", &suggestion, "", error);
     return status;

@@ -167,8 +167,12 @@ static void annotate(const struct plg_scene *scene, struct plg_figure *figure,
     if (any && !positive && scene->log)
         plg_text_add(&figure->message, "nothing here is above 0");
     figure->y.log &= positive || !any || scene->log;
-    if (!any && !figure->message.length && plg_run_standing(scene->run).end > 0)
-        plg_text_add(&figure->message, column.probe ? "measuring…" : "no values yet");
+    const uint32_t end = plg_run_standing(scene->run).end;
+    if (!any && !figure->message.length && end > 0)
+        plg_text_add(&figure->message, !column.probe ? "no values yet"
+                                       : plg_run_measured(scene->run, column.probe, end)
+                                           ? "no finite value"
+                                           : "measuring…");
 }
 
 static void draw(const struct plg_scene *scene, struct plg_figure *figure)

@@ -65,6 +65,9 @@ Test(commands, truth)
     expect_field("env corridor; truth", "J", -82.1053, 1e-4);
     expect_field("env lqr; set theta=0,1; truth", "J", NAN, 0);
     expect_shown("env lqr; set theta=0,1; truth", "the gain is unstable");
+    expect_shown("env lqr system=scalar; truth", "K_star -0.588403");
+    expect_shown("env lqr theta=0,1; algo pg estimator=exact; step", "near the K_star");
+    expect_field("env lqr gamma=1; status", "unstable", 0, 0);
 }
 
 Test(commands, bound)
@@ -119,6 +122,16 @@ Test(commands, the_running_mean_of_the_squared_gradient)
     expect_shown(MEI "run until mean_grad_sq<=0.01 1000", "reached");
 }
 
+Test(commands, the_defaults_learn_on_the_lake)
+{
+    const char *algorithms[] = {"pg", "npg", "srvr-pg", "srvr-npg", "q-npg", "pmd", "projected-pg"};
+    for (size_t i = 0; i < PLG_COUNT_OF(algorithms); i++) {
+        char commands[100];
+        snprintf(commands, sizeof commands, "env FrozenLake-v1; algo %s; run", algorithms[i]);
+        expect_field(commands, "gap", 0, 0.15); /* from 0.53 */
+    }
+}
+
 Test(commands, panes)
 {
     expect_shown("env grid; algo npg estimator=exact; run 200; plot policy", "↓");
@@ -126,4 +139,5 @@ Test(commands, panes)
     expect_shown("env corridor; step; plot policy", "best -11.7");
     expect_shown("env chain; run 5; plot policy", "back1");
     expect_shown("env lqr; run 5; plot contours", "w*");
+    expect_shown("env stay; run 5; plot gap", "no finite value");
 }
