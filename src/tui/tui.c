@@ -183,8 +183,8 @@ static void greet(struct tui *tui)
 {
     print(tui, PLG_STYLE_PLAIN,
           tui->panes
-              ? "Type run to train the policy, watch to see it act, or help for the rest."
-              : "Type run to train the policy, plot to see how it went, or help for the rest.");
+              ? "Type run to train the policy, watch to see it act, lesson to learn, or help."
+              : "Type run to train the policy, plot to see the curves, lesson to learn, or help.");
 }
 
 static enum plg_status serve(struct tui *tui, const struct plg_launch *launch, bool plain,

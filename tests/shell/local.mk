@@ -18,3 +18,11 @@ tests_test_shell_SOURCES = \
 tests_test_shell_CPPFLAGS = $(test_cppflags)
 tests_test_shell_LDADD = $(test_ldadd)
 EXTRA_tests_test_shell_DEPENDENCIES = polgrad$(EXEEXT)
+
+
+check_PROGRAMS += tests/test-lessons
+tests_test_lessons_SOURCES = tests/shell/expect.c tests/shell/lessons.c tests/external/session.c \
+	$(test_support)
+tests_test_lessons_CPPFLAGS = $(test_cppflags)
+tests_test_lessons_LDADD = $(test_ldadd)
+EXTRA_tests_test_lessons_DEPENDENCIES = polgrad$(EXEEXT)
