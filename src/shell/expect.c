@@ -117,16 +117,9 @@ static enum plg_status read_side(struct plg_call *call, const char *text, struct
 static enum plg_status measure(struct plg_run *run, uint32_t update, const struct plg_work *work,
                                struct side *side, struct plg_error *error)
 {
-    if (side->column.probe) {
-        struct plg_replay replay = {.run = run};
-        const enum plg_status status =
-            plg_replay_measure(&replay, side->column.probe, update, work, error);
-        plg_replay_free(&replay);
-        PLG_TRY(status);
-    }
-    if (side->column.metric)
-        side->value = plg_run_value(run, side->column, update);
-    return PLG_OK;
+    if (!side->column.metric)
+        return PLG_OK;
+    return plg_run_measure(run, side->column, update, work, &side->value, error);
 }
 
 static void describe(const struct side *side, uint32_t update, struct plg_text *out)

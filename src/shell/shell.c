@@ -357,6 +357,8 @@ bool plg_shell_interrupt(struct plg_shell *shell)
     for (struct plg_lane *lane = shell->top; lane; lane = lane->below) {
         if (lane->waiting && any && !shell->quit)
             break;
+        if (lane->waiting && !shell->quit)
+            plg_shell_print(shell, PLG_STYLE_NOTE, "The script has ended.");
         stop_waiting(lane);
         drop_scripts(&lane->script);
         if (lane->invocation)

@@ -1,4 +1,3 @@
-
 check_PROGRAMS += tests/test-groups
 tests_test_groups_SOURCES = tests/lab/seeds.c tests/shell/compare.c tests/shell/jobs.c \
 	tests/external/session.c
@@ -18,7 +17,6 @@ tests_test_shell_SOURCES = \
 tests_test_shell_CPPFLAGS = $(test_cppflags)
 tests_test_shell_LDADD = $(test_ldadd)
 EXTRA_tests_test_shell_DEPENDENCIES = polgrad$(EXEEXT)
-
 
 check_PROGRAMS += tests/test-lessons
 tests_test_lessons_SOURCES = tests/shell/expect.c tests/shell/lessons.c tests/external/session.c \
