@@ -113,5 +113,6 @@ const struct plg_task_type plg_task_bandit = {
     .options = options_table,
     .options_size = sizeof(struct options),
     .defaults = "policy=tabular gamma=1 H=1 budget=2000traj",
+    .tuned = PLG_WORDS("projected-pg", "N=8"),
     .open = open_bandit,
 };

@@ -7,6 +7,8 @@
 /* An action must gain this share of the largest |Q| to replace another, so ties cannot cycle. */
 static const double TIE = 1e-12;
 enum { MAX_SWEEPS = 2000, MAX_SOFT_STEPS = 500, MAX_BARRIER_STEPS = 2000, SEARCH_STEPS = 60 };
+/* The optimum under a barrier costs about 100 exact steps, and every report asks for it. */
+enum { MAX_BARRIER_TRANSITIONS = 100000 };
 static const double SHORTEST_STEP = 1e-6;
 
 struct search {
@@ -210,6 +212,9 @@ static enum plg_status find_without_barrier(struct search search)
 static enum plg_status find_with_barrier(const struct search *search, struct plg_arena *arena)
 {
     const size_t pairs = search->mdp->pairs;
+    if (search->mdp->transitions > MAX_BARRIER_TRANSITIONS)
+        return PLG_FAIL(search->error, PLG_DIVERGED,
+                        "the model is too large for a barrier's optimum");
     double *visits = PLG_NEW(arena, double, search->mdp->states);
     double *from = PLG_NEW(arena, double, pairs), *to = PLG_NEW(arena, double, pairs);
     PLG_TRY(plg_arena_check(arena, "the best policy", search->error));

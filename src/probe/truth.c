@@ -55,7 +55,8 @@ static const struct plg_metric value_metrics[VALUE_METRICS + 1] = {
     [REGULARISED_GAP] = {.name = "reg_gap",
                          .label = "regularised gap",
                          .flags = A_GAP,
-                         .help = "How far J with its regularisers is from the best such value."},
+                         .help = "How far J with its regularisers is from the best such value. "
+                                 "Under a barrier it is null on a large model."},
     [BEST_ACTION] = {.name = "best_action",
                      .label = "π(best arm)",
                      .flags = PLG_METRIC_STATUS,

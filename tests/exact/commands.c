@@ -70,6 +70,12 @@ Test(commands, truth)
     expect_field("env lqr gamma=1; status", "unstable", 0, 0);
 }
 
+Test(commands, a_barrier_does_not_hold_up_a_large_model)
+{
+    expect_field("env garnet states=3000 actions=10 branching=5 barrier=0.1; status", "reg_gap",
+                 NAN, 0);
+}
+
 Test(commands, bound)
 {
     expect_field(GARNET5 "algo npg estimator=exact eta=1; run 10; bound", "step_term", 22.4564,
