@@ -1,3 +1,7 @@
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
 #include "base/pool.h"
 #include "screen/session.h"
 
@@ -65,6 +69,27 @@ Test(prompt, a_spare_escape_swallows_nothing)
         type("say x");
         await("ay x");
     }
+}
+
+Test(prompt, an_interrupt_amid_typing_does_not_hang)
+{
+    char letters[2001] = "";
+    memset(letters, 'a', sizeof letters - 1);
+    start();
+    for (int i = 0; i < 20; i++) {
+        type(letters);
+        kill(session.pid, SIGINT);
+    }
+    type(letters);
+    kill(session.pid, SIGTERM);
+    cr_expect_eq(WTERMSIG(session_end()), SIGTERM);
+}
+
+Test(prompt, escape_then_enter_does_not_switch_to_vi)
+{
+    start();
+    type("say one\033\r\001say \r");
+    await("^ say one");
 }
 
 Test(prompt, completes_commands_settings_and_values)
