@@ -86,7 +86,8 @@ Test(subproblem, agrees_with_probe)
         json_t *probes = ask("probe", 1, "env %s; %s", *task, script);
         const json_t *inside = json_array_get(insides, 0), *probe = json_array_get(probes, 0);
         cr_expect_float_eq(number(inside, "w_error") / number(probe, "w_error"), 1, 1e-9);
-        cr_expect_eq(cell(inside, SOLVER, "length"), number(probe, "w_solver_error"));
+        cr_expect_float_eq(cell(inside, SOLVER, "length") / number(probe, "w_solver_error"), 1,
+                           1e-9);
         const json_t *iterates = json_object_get(inside, "iterates");
         size_t last = 0;
         while (number(json_array_get(iterates, last), "iteration") != 300)
