@@ -19,7 +19,7 @@ static const char USAGE[] =
     "Usage: polgrad [OPTION...] [FILE.plg]\n"
     "A workbench for seeing how policy gradients work. At its prompt, type `help`.\n"
     "\n"
-    "  FILE.plg           run this script first\n"
+    "  FILE.plg           run this script first, or open this workspace\n"
     "  -c, --command CMD  run commands in batch, and exit; so do commands on a pipe\n"
     "      --json         batch, with one JSON object for each command\n"
     "      --plain        the prompt without panes\n"

@@ -1,6 +1,7 @@
 /* Making and ending a shell. */
 #include <stdlib.h>
 
+#include "lab/workspace.h"
 #include "shell/autosave.h"
 
 static enum plg_status begin_first_run(struct plg_lab *lab, struct plg_error *error)
@@ -27,11 +28,14 @@ static enum plg_status start(struct plg_shell *shell, const struct plg_launch *l
     if (launch->resume)
         plg_text_add(&line, "open;");
     if (launch->script) {
-        plg_text_add(&line, "source ");
+        const bool is_workspace = plg_workspace_recognise(launch->script, error) == PLG_OK;
+        plg_text_add(&line, is_workspace ? "open " : "source ");
         plg_text_add_word(&line, launch->script);
     }
     if (line.length > 0)
         plg_shell_type(shell, plg_text_string(&line));
+    if (shell->typed)
+        shell->typed->from_options = true;
     plg_text_free(&line);
     return PLG_OK;
 }

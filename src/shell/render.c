@@ -46,14 +46,19 @@ static void flow(const struct plg_shell *shell, enum plg_style style, struct plg
     emit(shell, style, line);
 }
 
+static const char *next_line(const char *text)
+{
+    const char *end = strchr(text, '\n');
+    return end ? end + 1 : NULL;
+}
+
 void plg_shell_print(const struct plg_shell *shell, enum plg_style style, const char *text)
 {
     struct plg_text clean = {0}, line = {0};
     plg_text_add_clean(&clean, text);
     /* In batch an error stays on one line, for whatever reads it. */
     const bool whole = style == PLG_STYLE_ERROR && !shell->front.interactive;
-    for (const char *at = plg_text_string(&clean); at;
-         at = strchr(at, '\n'), at = at ? at + 1 : NULL)
+    for (const char *at = plg_text_string(&clean); at; at = next_line(at))
         flow(shell, style, &line, at, 0,
              whole || *at == ' ' ? SIZE_MAX : plg_min(width_of(shell), WIDEST));
     plg_text_free(&clean);
@@ -263,7 +268,8 @@ void plg_render(struct plg_invocation *invocation)
 {
     const struct plg_call *call = &invocation->call;
     if (call->front->json) {
-        print_json(call->shell, call->result, invocation->said);
+        if (!invocation->from_options)
+            print_json(call->shell, call->result, invocation->said);
         return;
     }
     print_sayings(invocation, false);

@@ -9,6 +9,7 @@ struct plg_script {
     struct plg_reader reader;
     const char *name; /* NULL for a typed line */
     bool is_file, quiet;
+    bool from_options;       /* nobody typed it, so it gives no JSON of its own */
     size_t echoed;           /* the last line that was */
     struct plg_script *next; /* the one that called it, or the one typed after it */
     char text[];
@@ -30,6 +31,7 @@ struct plg_invocation {
     struct plg_lane *lane;
     const char *script_name;
     size_t line;
+    bool from_options;
     double started;
     bool quiet;
     json_t *said; /* pairs of style and text */

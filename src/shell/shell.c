@@ -230,6 +230,7 @@ static void begin_command(struct plg_shell *shell, struct plg_lane *lane)
     invocation->quiet = script->quiet && shell->view->on_screen &&
                         invocation->call.command->topic != PLG_TOPIC_SCRIPT;
     invocation->lane = lane;
+    invocation->from_options = script->from_options;
     invocation->line = statement.line;
     lane->invocation = invocation;
     advance(shell, lane);

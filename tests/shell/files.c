@@ -1,4 +1,5 @@
 /* save, open and export. */
+#include <math.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
@@ -32,13 +33,21 @@ Test(files, a_workspace_comes_back_whole)
     json_decref(runs);
 }
 
-/* A later release may have more. */
-static void expect_fields(json_t *expected, const json_t *actual)
+/* A later release may have more fields, and round its summaries differently. */
+static void expect_fields(json_t *expected, const json_t *actual) /* NOLINT(misc-no-recursion) */
 {
     const char *key;
     json_t *value;
-    json_object_foreach(expected, key, value)
-        cr_assert(json_equal(value, json_object_get(actual, key)), "%s differs", key);
+    json_object_foreach(expected, key, value) expect_fields(value, json_object_get(actual, key));
+    cr_assert_eq(json_array_size(expected), json_array_size(actual));
+    for (size_t i = 0; i < json_array_size(expected); i++)
+        expect_fields(json_array_get(expected, i), json_array_get(actual, i));
+    const double number = json_number_value(expected);
+    if (json_is_number(expected))
+        cr_assert(json_is_number(actual) &&
+                  fabs(json_number_value(actual) - number) <= 1e-12 * fabs(number));
+    else if (!json_is_object(expected) && !json_is_array(expected))
+        cr_assert(json_equal(expected, actual));
 }
 
 /* The fixture was saved by the first release. It must never be made again. */
@@ -46,11 +55,9 @@ Test(files, version_1_opens_whole)
 {
     succeed("open '" TEST_SOURCE_DIR "/tests/fixtures/version-1.workspace'; export now.json");
     json_t *then = json_load_file(TEST_SOURCE_DIR "/tests/fixtures/version-1.json", 0, NULL);
-    json_t *rows = json_load_file("now.json", 0, NULL),
-           *old_rows = json_object_get(then, "history");
-    cr_assert(json_array_size(rows) > 0 && json_array_size(rows) == json_array_size(old_rows));
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        expect_fields(json_array_get(old_rows, i), json_array_get(rows, i));
+    json_t *rows = json_load_file("now.json", 0, NULL);
+    cr_assert_not_null(then);
+    expect_fields(json_object_get(then, "history"), rows);
     const char *command;
     json_t *reply;
     json_object_foreach(json_object_get(then, "replies"), command, reply)

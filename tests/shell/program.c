@@ -42,13 +42,14 @@ Test(program, json_is_one_object_for_each_command)
         json_decref(object);
     }
     cr_assert_null(line);
+    write_file("one.plg", "wait", 4);
+    expect_output(0, POLGRAD " --json one.plg | head -n 1", "\"wait\"");
     free(output);
 }
 
 Test(program, a_new_process_goes_on_from_a_workspace)
 {
     free(output_of(0, POLGRAD " -c 'run 7; save a.workspace; run 13; export a.npy'"));
-    free(
-        output_of(0, "LC_ALL=de_DE.UTF-8 " POLGRAD " -c 'open a.workspace; run 13; export b.npy'"));
+    free(output_of(0, "LC_ALL=de_DE.UTF-8 " POLGRAD " a.workspace -c 'run 13; export b.npy'"));
     expect_same_files("a.npy", "b.npy");
 }
