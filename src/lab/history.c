@@ -110,7 +110,7 @@ static bool make_room_for_chunks(struct plg_history *history, size_t count)
 
 double *plg_history_append(struct plg_history *history)
 {
-    if (!history->open && !(history->open = malloc(CHUNK_ROWS * history->width * sizeof(double))))
+    if (!history->open && !(history->open = calloc(CHUNK_ROWS * history->width, sizeof(double))))
         return NULL;
     const size_t packed = history->chunk_count * CHUNK_ROWS;
     if (history->rows == packed + CHUNK_ROWS) {

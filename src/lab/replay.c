@@ -114,7 +114,7 @@ enum plg_status plg_replay_repeat(struct plg_replay *replay, const struct plg_wo
 static bool is_there(const struct plg_replay *replay, const struct plg_record *record,
                      uint32_t update, enum plg_stance stance, const struct plg_work *work)
 {
-    if (!replay->sound || replay->solver->update != update)
+    if (!replay->solver || !replay->sound || replay->solver->update != update)
         return false;
     if (replay->strayed)
         return stance == PLG_BEFORE_NEXT && replay->plan == plg_record_plan_after(record, update);
@@ -142,7 +142,8 @@ static enum plg_status travel(struct plg_replay *replay, uint32_t update, enum p
     if (update > end)
         return PLG_FAIL(error, PLG_INVALID, "the run has made only %u updates", end);
 
-    const bool on_the_way = replay->sound && !replay->strayed && replay->solver->update <= from &&
+    const bool on_the_way = replay->solver && replay->sound && !replay->strayed &&
+                            replay->solver->update <= from &&
                             (!checkpoint || checkpoint->update <= replay->solver->update);
     enum plg_status status = on_the_way ? PLG_OK : restore(replay, checkpoint, work, error);
     plg_checkpoint_release(checkpoint);

@@ -125,7 +125,7 @@ static json_t *labels_of(const struct table *table, unsigned id, const struct pl
 static enum plg_status write_run(struct table *table, struct plg_run *run,
                                  const struct plg_work *work, struct plg_error *error)
 {
-    struct plg_column columns[MAX_FIELDS];
+    struct plg_column columns[MAX_FIELDS] = {0};
     for (size_t i = 0; i < table->metric_count; i++) {
         if (!plg_column_named(run->solver, table->metrics[i], &columns[i]) ||
             !is_wanted(table, run->solver, &columns[i]))
