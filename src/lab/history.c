@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CHUNK_ROWS = 256 };
 
@@ -173,11 +174,37 @@ bool plg_history_copy(const struct plg_history *from, size_t rows, struct plg_hi
     return true;
 }
 
+static void release(struct plg_chunk *chunk)
+{
+    if (atomic_fetch_sub(&chunk->references, 1) == 1)
+        free(chunk);
+}
+
+static bool equal_strips(const struct strip *a, const struct strip *b)
+{
+    return a->packing == b->packing && a->step == b->step &&
+           (a->start == b->start || (isnan(a->start) && isnan(b->start))) &&
+           memcmp(a->data, b->data, (size_t)CHUNK_ROWS * a->packing) == 0;
+}
+
+void plg_history_share(struct plg_history *history, const struct plg_history *other, size_t first)
+{
+    for (size_t i = first / CHUNK_ROWS; i < history->chunk_count && i < other->chunk_count; i++) {
+        bool equal = history->width == other->width;
+        for (size_t j = 0; equal && j < history->width; j++)
+            equal = equal_strips(&history->chunks[i]->strips[j], &other->chunks[i]->strips[j]);
+        if (!equal)
+            return;
+        atomic_fetch_add(&other->chunks[i]->references, 1);
+        release(history->chunks[i]);
+        history->chunks[i] = other->chunks[i];
+    }
+}
+
 void plg_history_free(struct plg_history *history)
 {
     for (size_t i = 0; i < history->chunk_count; i++)
-        if (atomic_fetch_sub(&history->chunks[i]->references, 1) == 1)
-            free(history->chunks[i]);
+        release(history->chunks[i]);
     free(history->chunks);
     free(history->open);
     *history = (struct plg_history){.width = history->width};

@@ -198,7 +198,10 @@ static enum plg_status get_runs(struct reader *reader, struct plg_workspace *wor
         run->forked_at = plg_store_count(store, row, 2, standing->end);
         standing->diverged = plg_store_count(store, row, 6, 1);
         run->record->following = plg_store_count(store, row, 7, 1);
-        plg_store_get_past(store, run, reader->plans, reader->plan_count);
+        const struct plg_run *parent = NULL;
+        for (size_t i = 0; run->parent && i + 1 < workspace->run_count; i++)
+            parent = workspace->runs[i]->id == run->parent ? workspace->runs[i] : parent;
+        plg_store_get_past(store, run, parent, reader->plans, reader->plan_count);
         has_current |= run->id == workspace->current;
     }
     return has_current ? PLG_OK : damaged(reader, "its current run is missing", error);

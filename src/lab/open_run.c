@@ -36,10 +36,12 @@ static void get_log(struct plg_store *store, struct plg_run *run, struct plg_pla
 struct block {
     size_t count, width;
     double *values;
+    const struct plg_run *parent; /* whose memory it can share; may be NULL */
 };
 
 static void flush(struct plg_store *store, struct block *block, struct plg_history *history)
 {
+    const size_t last = history->rows ? history->rows - 1 : 0;
     for (size_t i = 0; i < block->count; i++) {
         double *row = plg_history_append(history);
         if (!row) {
@@ -49,6 +51,8 @@ static void flush(struct plg_store *store, struct block *block, struct plg_histo
         plg_copy(block->width, &block->values[i * block->width], row);
         row[PLG_COLUMN_UPDATE] = (double)(history->rows - 1);
     }
+    if (block->parent)
+        plg_history_share(history, &block->parent->record->history, last);
     block->count = 0;
 }
 
@@ -72,12 +76,12 @@ static void get_column(struct plg_store *store, sqlite3_stmt *query, struct bloc
     }
 }
 
-static void get_history(struct plg_store *store, struct plg_run *run)
+static void get_history(struct plg_store *store, struct plg_run *run, const struct plg_run *parent)
 {
     struct plg_history *history = &run->record->history;
     plg_history_free(history);
     struct block block = {0, history->width,
-                          malloc(PLG_BLOCK_ROWS * history->width * sizeof(double))};
+                          malloc(PLG_BLOCK_ROWS * history->width * sizeof(double)), parent};
     sqlite3_stmt *query = plg_store_query(
         store,
         "SELECT first, count, metric, start, step, data FROM history WHERE run = ? ORDER BY rowid",
@@ -179,11 +183,11 @@ static void get_samples(struct plg_store *store, const struct plg_run *run,
     free(columns);
 }
 
-void plg_store_get_past(struct plg_store *store, struct plg_run *run, struct plg_plan *const *plans,
-                        uint32_t plan_count)
+void plg_store_get_past(struct plg_store *store, struct plg_run *run, const struct plg_run *parent,
+                        struct plg_plan *const *plans, uint32_t plan_count)
 {
     get_log(store, run, plans, plan_count);
-    get_history(store, run);
+    get_history(store, run, parent);
     get_checkpoints(store, run);
     for (size_t i = 0; i < run->record->probe_count; i++)
         get_samples(store, run, &run->record->samples[i]);

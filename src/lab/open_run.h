@@ -5,8 +5,9 @@
 #include "lab/run.h"
 #include "lab/store.h"
 
-/* Fills in the log, history, checkpoints and samples of a new run that has its ID and standing. */
-void plg_store_get_past(struct plg_store *store, struct plg_run *run, struct plg_plan *const *plans,
-                        uint32_t plan_count);
+/* Fills in the log, history, checkpoints and samples of a new run that has its ID and standing.
+ * `parent` may be NULL. */
+void plg_store_get_past(struct plg_store *store, struct plg_run *run, const struct plg_run *parent,
+                        struct plg_plan *const *plans, uint32_t plan_count);
 
 #endif

@@ -17,13 +17,13 @@ def measure(updates: int) -> tuple[list[float], float]:
     times, megabytes = [], 0.0
     with tempfile.TemporaryDirectory() as folder:
         for lines in ([START, f"run {updates}", *COMMANDS[:-1]], COMMANDS[-1:]):
-            child = subprocess.Popen([POLGRAD, "--json"], stdin=subprocess.PIPE,
+            child = subprocess.Popen([POLGRAD], stdin=subprocess.PIPE,
                                      stdout=subprocess.PIPE, text=True, cwd=folder)
             assert child.stdin is not None and child.stdout is not None
             for line in lines:
                 start = time.perf_counter()
-                print(line, file=child.stdin, flush=True)
-                if not child.stdout.readline():
+                print(f"{line}; say DONE", file=child.stdin, flush=True)
+                if "DONE\n" not in child.stdout:
                     raise SystemExit(f"failed: {line}")
                 if line in COMMANDS:
                     times.append(1e3 * (time.perf_counter() - start))

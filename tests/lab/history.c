@@ -50,6 +50,21 @@ Test(history, gives_back_every_value_also_from_a_copy)
     }
 }
 
+Test(history, shares_only_what_is_equal)
+{
+    struct plg_stream stream = plg_stream_open((struct plg_key){.seed = 3}, 0);
+    struct plg_history other = fill(&stream);
+    struct plg_history history = {.width = WIDTH};
+    table[600][3] += 1;
+    for (size_t i = 0; i < ROWS; i++)
+        memcpy(plg_history_append(&history), table[i], sizeof table[i]);
+    plg_history_share(&history, &other, 0);
+    cr_assert(history.chunks[1] == other.chunks[1] && history.chunks[2] != other.chunks[2]);
+    plg_history_free(&other);
+    expect_table(&history, ROWS);
+    plg_history_free(&history);
+}
+
 Test(history, summaries_match_a_plain_scan)
 {
     struct plg_stream stream = plg_stream_open((struct plg_key){.seed = 2}, 0);
