@@ -309,9 +309,10 @@ enum plg_status plg_picture_close(struct plg_picture *picture, struct plg_error 
     return PLG_OK;
 }
 
-/* Fontconfig keeps its settings behind offsets, which a leak checker takes for lost memory. */
+/* Fontconfig keeps its settings behind offsets, which a leak checker takes for lost memory. A
+ * program has one such list, so Readline is here too: it loses a few bytes in some searches. */
 const char *__lsan_default_suppressions(void); // NOLINT(bugprone-reserved-identifier)
 const char *__lsan_default_suppressions(void)  // NOLINT(bugprone-reserved-identifier)
 {
-    return "leak:libfontconfig\n";
+    return "leak:libfontconfig\nleak:libreadline\n";
 }

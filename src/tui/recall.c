@@ -28,6 +28,14 @@ void plg_history_load(void)
     read_history(path.data);
 }
 
+/* After some searches, Readline 8.2 frees the undo list of a recalled line and keeps the pointer.
+ * There is no telling which, so all are let go. */
+void plg_history_forget_edits(void)
+{
+    for (HIST_ENTRY **entry = history_list(); entry && *entry; entry++)
+        (*entry)->data = NULL;
+}
+
 /* Each line is appended at once, so that several workbenches share the file and a kill loses none.
  */
 void plg_history_add(const char *line)

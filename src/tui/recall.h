@@ -5,6 +5,7 @@
 #include "shell/shell.h"
 
 void plg_history_load(void);
+void plg_history_forget_edits(void); /* after each readline() */
 void plg_history_add(const char *line);
 
 /* What Readline wants of rl_attempted_completion_function, for the word from `start` to `end`. */
