@@ -5,7 +5,6 @@ AM_CPPFLAGS = -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -ffp-contract=fast \
 	-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ARFLAGS = cr
-.DELETE_ON_ERROR:
 
 bin_PROGRAMS =
 lib_LIBRARIES = libpolgrad.a

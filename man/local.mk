@@ -13,5 +13,5 @@ CLEANFILES += $(pages)
 $(pages): %: %.md man/prepare.awk man/finish.awk man/local.mk
 	$(AM_V_GEN)$(MKDIR_P) man && $(AWK) -v page=$(@F) -v source='$(PACKAGE_STRING)' \
 		-f $(srcdir)/man/prepare.awk $< | $(LOWDOWN) -s -Tman --out-no-smarty | \
-		$(AWK) -f $(srcdir)/man/finish.awk >$@
+		$(AWK) -f $(srcdir)/man/finish.awk >$@.part && mv $@.part $@
 endif
