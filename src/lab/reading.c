@@ -119,6 +119,14 @@ size_t plg_run_marks(const struct plg_run *run, struct plg_mark *marks, size_t c
     return changes + events;
 }
 
+bool plg_run_is_foreign(const struct plg_run *run)
+{
+    struct plg_record *record = plg_record_lock(run);
+    const bool foreign = record->foreign;
+    plg_record_unlock(record);
+    return foreign;
+}
+
 bool plg_run_probe_failed(const struct plg_run *run, const struct plg_probe *probe,
                           struct plg_error *error)
 {

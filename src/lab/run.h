@@ -105,6 +105,9 @@ struct plg_mark {
 /* Gives the changes of settings, then the events, each thinned evenly if there is no room. */
 size_t plg_run_marks(const struct plg_run *run, struct plg_mark *marks, size_t capacity);
 
+/* Whether a replay has come out differently from the history. */
+bool plg_run_is_foreign(const struct plg_run *run);
+
 /* Why a probe could not measure this run, if it could not. */
 bool plg_run_probe_failed(const struct plg_run *run, const struct plg_probe *probe,
                           struct plg_error *error);

@@ -10,6 +10,7 @@
 enum { MAX_FIELDS = 256, LONGEST_VALUE = 40 };
 
 struct table {
+    struct plg_call *call;
     struct plg_workspace workspace;
     const struct plg_run *only; /* or NULL */
     char **added;
@@ -84,6 +85,7 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     struct table *table = PLG_NEW(&call->arena, struct table, 1);
     PLG_TRY(plg_arena_check(&call->arena, "the table", error));
     *data = table;
+    table->call = call;
     const char *id = plg_call_take(call, "run");
     struct plg_run *run = call->run;
     if (id)
@@ -122,6 +124,24 @@ static json_t *labels_of(const struct table *table, unsigned id, const struct pl
     return labels;
 }
 
+/* A run that does not replay here still has its history, and what was measured before. */
+static enum plg_status measure(const struct table *table, struct plg_run *run,
+                               const struct plg_column *columns, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    enum plg_status status = PLG_OK;
+    for (size_t i = 0; status == PLG_OK && i < table->metric_count; i++)
+        status =
+            plg_demand_meet(&(struct plg_demand){run, columns[i], SIZE_MAX, false}, work, error);
+    if (status != PLG_INVALID || !plg_run_is_foreign(run))
+        return status;
+    plg_call_say(
+        table->call, PLG_STYLE_WARNING,
+        "Run %u replays to other bits here, so values that were never measured are left empty.",
+        run->id);
+    return PLG_OK;
+}
+
 static enum plg_status write_run(struct table *table, struct plg_run *run,
                                  const struct plg_work *work, struct plg_error *error)
 {
@@ -131,9 +151,8 @@ static enum plg_status write_run(struct table *table, struct plg_run *run,
             !is_wanted(table, run->solver, &columns[i]))
             columns[i] = (struct plg_column){0};
         table->whole[i] = columns[i].metric && columns[i].metric->flags & PLG_METRIC_WHOLE;
-        PLG_TRY(
-            plg_demand_meet(&(struct plg_demand){run, columns[i], SIZE_MAX, false}, work, error));
     }
+    PLG_TRY(measure(table, run, columns, work, error));
     const uint32_t end = plg_run_standing(run).end;
     for (size_t update = 0; update <= end;) {
         uint32_t last;
