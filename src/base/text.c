@@ -93,6 +93,16 @@ static size_t edits(const char *a, size_t a_length, const char *b, size_t b_leng
     return cost[a_length][b_length];
 }
 
+static bool lacks_only_hyphens(const char *typed, const char *name)
+{
+    for (; *name; name++)
+        if (folded(*typed) == folded(*name))
+            typed++;
+        else if (folded(*name) != '_')
+            return false;
+    return !*typed;
+}
+
 void plg_suggestion_offer(struct plg_suggestion *suggestion, const char *candidate)
 {
     const size_t typed_length = strlen(suggestion->typed), length = strlen(candidate);
@@ -101,6 +111,8 @@ void plg_suggestion_offer(struct plg_suggestion *suggestion, const char *candida
     size_t distance = edits(suggestion->typed, typed_length, candidate, length);
     if (typed_length >= 3 && plg_name_starts_with(candidate, suggestion->typed))
         distance = smaller(distance, 1);
+    if (lacks_only_hyphens(suggestion->typed, candidate))
+        distance = 0;
     const bool close = distance <= 1 + typed_length / 5 && distance < smaller(typed_length, length);
     if (close && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;

@@ -45,6 +45,8 @@ Test(language, mistakes_are_named_and_change_nothing)
         {"set lambda=1", "not of cartpole"},
         {"set hidden=3 theta=1,2", "theta"},
         {"algo san", "does not work on cartpole"},
+        {"algo qnpg", "did you mean q-npg?"},
+        {"env taxi", "did you mean Taxi-v3?"},
         {"env cartpol", "did you mean cartpole?"},
         {"env missing.mdp", "cannot read missing.mdp"},
         {"run 3 passes", "cannot count in 'passes'"},
