@@ -67,6 +67,10 @@ static bool is_named(const struct plg_metric *metric, const char *name)
 
 bool plg_column_named(const struct plg_solver *solver, const char *name, struct plg_column *column)
 {
+    if (plg_name_equals(name, "score")) {
+        *column = plg_column_of_row(solver, solver->score);
+        return true;
+    }
     for (size_t i = 0; any_column_at(solver, i, column); i++)
         if (is_named(column->metric, name) && applies(column, solver))
             return true;

@@ -91,6 +91,14 @@ Test(language, until_stops_at_the_first_update_that_meets_it)
     cr_assert_eq(field(succeed("env cartpole; algo pg N=30; run until score>=0"), "update"), 4);
 }
 
+Test(language, the_score_of_a_finite_sum_is_its_gradient_norm)
+{
+    const double update = field(succeed("env logistic; run until grad_norm<=1e-6"), "update");
+    cr_assert_gt(update, 1);
+    cr_assert_eq(field(succeed("reset; run until score<=1e-6"), "update"), update);
+    succeed("expect score<=grad_norm; expect score>=grad_norm; plot score");
+}
+
 Test(language, what_outlives_a_choice)
 {
     const double npg_default = field(succeed("algo npg; show eta"), "eta");
