@@ -45,15 +45,18 @@ struct plg_canvas {
     /* Set while a figure is drawn: */
     struct plg_box clip;
     bool thick, over_data;
+    enum plg_colour heat; /* of the cell under the text being written; PLG_INK for none */
 };
 
 /* What is in the background stays thin, even in a thick figure. */
 static inline bool plg_pen_is_heavy(const struct plg_canvas *canvas, struct plg_pen pen)
 {
-    return (canvas->thick || pen.bold) && !pen.dim && pen.dash == PLG_SOLID && pen.colour != PLG_GREY;
+    return (canvas->thick || pen.bold) && !pen.dim && pen.dash == PLG_SOLID &&
+           pen.colour != PLG_GREY;
 }
 
 /* Lays the figure out in a box of whole columns and lines. Any size will do. */
-void plg_figure_draw(const struct plg_figure *figure, struct plg_canvas *canvas, struct plg_box box);
+void plg_figure_draw(const struct plg_figure *figure, struct plg_canvas *canvas,
+                     struct plg_box box);
 
 #endif

@@ -35,6 +35,24 @@ struct plg_range plg_heat_range(const struct plg_layer *layer)
     return range;
 }
 
+static enum plg_colour cell_colour(const struct plg_datum *cell, struct plg_range heat)
+{
+    return plg_heat_colour(heat.low < heat.high ? (cell->value - heat.low) / (heat.high - heat.low)
+                                                : 0.5);
+}
+
+static enum plg_colour heat_under(const struct plg_figure *figure, const struct plg_datum *spot)
+{
+    const struct plg_layer *cells = plg_figure_find(figure, PLG_HEAT);
+    for (size_t i = 0; cells && i < cells->count; i++) {
+        const struct plg_datum *cell = &cells->data[i];
+        if (isfinite(cell->value) && (spot->x < cell->x) != (spot->x < cell->x2) &&
+            (spot->y < cell->y) != (spot->y < cell->y2))
+            return cell_colour(cell, plg_heat_range(cells));
+    }
+    return PLG_INK;
+}
+
 bool plg_frame_marks_line(const struct plg_frame *frame, const struct plg_layer *layer)
 {
     if (!frame->canvas->marks_lines || layer->kind != PLG_LINE || !layer->label ||
@@ -128,9 +146,7 @@ static void draw_span(struct plg_frame *frame, const struct plg_layer *layer,
     } else if (layer->kind == PLG_BOXES) {
         canvas->type->box(canvas, as_bar(frame, box), layer->pen);
     } else if (isfinite(d->value)) {
-        const double share =
-            heat.low < heat.high ? (d->value - heat.low) / (heat.high - heat.low) : 0.5;
-        canvas->type->box(canvas, box, (struct plg_pen){.colour = plg_heat_colour(share)});
+        canvas->type->box(canvas, box, (struct plg_pen){.colour = cell_colour(d, heat)});
     }
 }
 
@@ -165,11 +181,14 @@ static void draw_spot(struct plg_frame *frame, const struct plg_layer *layer,
     const struct plg_box plot = frame->plot;
     if (!(at.x >= plot.left && at.x < plot.right && at.y >= plot.top && at.y < plot.bottom))
         return;
-    if (layer->kind == PLG_POINTS)
+    if (layer->kind == PLG_POINTS) {
         frame->canvas->type->marker(frame->canvas, at, layer->pen,
                                     layer->pen.dim || layer->count > MANY_POINTS);
-    else if (d->text)
+    } else if (d->text) {
+        frame->canvas->heat = frame->canvas->fine ? heat_under(frame->figure, d) : PLG_INK;
         write_inside(frame, at, d->text, layer->pen);
+        frame->canvas->heat = PLG_INK;
+    }
 }
 
 static void draw_layer(struct plg_frame *frame, const struct plg_layer *layer)

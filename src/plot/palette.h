@@ -2,6 +2,7 @@
 #ifndef PLG_PLOT_PALETTE_H
 #define PLG_PLOT_PALETTE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,6 +30,7 @@ struct plg_swatch {
 struct plg_swatch plg_colour_swatch(enum plg_colour colour);
 enum plg_colour plg_series_colour(size_t index); /* they repeat */
 enum plg_colour plg_heat_colour(double share);   /* from 0 to 1 */
+bool plg_heat_is_dark(enum plg_colour colour);   /* white text reads better on it than ink */
 
 /* Which marker stands for a colour: from 0 to PLG_SERIES_COLOURS, the last for all the rest. */
 size_t plg_colour_marker(enum plg_colour colour);

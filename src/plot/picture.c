@@ -65,7 +65,7 @@ static void trace(cairo_t *cairo, const struct plg_point *points, size_t count)
         cairo_line_to(cairo, points[i].x * COLUMN, points[i].y * LINE);
 }
 
-/* Keeps the path that is about to be filled legible over lines and heat. */
+/* Keeps the path that is about to be filled legible over what lies beneath. */
 static void whiten_edge(cairo_t *cairo, double width)
 {
     cairo_save(cairo);
@@ -124,14 +124,17 @@ static void text(struct plg_canvas *canvas, struct plg_point at, double align, c
     cairo_set_font_size(cairo, size);
     const double x = at.x * COLUMN + align * (room - typeset(cairo, string, pen.bold, &set));
     const double y = (at.y + 0.5) * LINE + 0.36 * size;
-    if (canvas->over_data) {
+    if (canvas->over_data && canvas->heat == PLG_INK) {
         cairo_move_to(cairo, x, y);
         cairo_text_path(cairo, plg_text_string(&set));
         whiten_edge(cairo, 2.5);
         cairo_new_path(cairo);
     }
-    set_colour(cairo, pen.colour == PLG_GREY ? PLG_INK : pen.colour,
-               pen.colour == PLG_GREY || pen.dim ? 0.68 : 1);
+    if (plg_heat_is_dark(canvas->heat))
+        cairo_set_source_rgb(cairo, 1, 1, 1);
+    else
+        set_colour(cairo, pen.colour == PLG_GREY ? PLG_INK : pen.colour,
+                   pen.colour == PLG_GREY || pen.dim ? 0.68 : 1);
     cairo_move_to(cairo, x, y);
     cairo_show_text(cairo, plg_text_string(&set));
     cairo_new_path(cairo);

@@ -196,8 +196,7 @@ static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
     figure->x = (struct plg_axis){.fixed = true, .max = (double)grid->columns};
     figure->y = (struct plg_axis){.fixed = true, .max = (double)grid->rows};
     const struct plg_pen ink = {0}, grey = {.colour = PLG_GREY};
-    struct plg_layer *heat = plg_figure_add(figure, PLG_HEAT, (struct plg_pen){.dim = picture},
-                                            portrait->V ? "V" : NULL);
+    struct plg_layer *heat = plg_figure_add(figure, PLG_HEAT, ink, portrait->V ? "V" : NULL);
     struct plg_layer *walls = plg_figure_add(figure, PLG_BOXES, grey, NULL);
     struct plg_layer *arrows = plg_figure_add(figure, PLG_ARROWS, ink, NULL);
     struct plg_layer *labels = plg_figure_add(figure, PLG_LABELS, ink, NULL);

@@ -181,6 +181,42 @@ Test(picture, any_figure_makes_a_file_in_each_format, .timeout = 60)
     }
 }
 
+static enum plg_colour heat_under_digit[3];
+
+static void note_heat(struct plg_canvas *canvas, struct plg_point at, double align,
+                      const char *text, struct plg_pen pen)
+{
+    (void)at, (void)align, (void)pen;
+    heat_under_digit[*text - '0'] = canvas->heat;
+}
+
+Test(picture, a_label_knows_the_heat_under_it)
+{
+    struct plg_figure figure = {.bare = true};
+    struct plg_layer *cells = plg_figure_add(&figure, PLG_HEAT, (struct plg_pen){0}, NULL);
+    struct plg_layer *labels = plg_figure_add(&figure, PLG_LABELS, (struct plg_pen){0}, NULL);
+    const char *const digits[] = {"0", "1", "2"};
+    const double values[] = {3, NAN, 7};
+    for (int x = 0; x < 3; x++) {
+        plg_layer_add(cells, (struct plg_datum){x, 0, x + 1, 1, values[x], NULL});
+        plg_layer_add(labels, (struct plg_datum){.x = x + 0.5, .y = 0.5, .text = digits[x]});
+    }
+    FILE *file = tmpfile();
+    struct plg_picture *picture = plg_picture_open(PLG_SVG, file, 40, 12);
+    struct plg_canvas *canvas = plg_picture_canvas(picture);
+    struct plg_canvas_type spy = *canvas->type;
+    spy.text = note_heat;
+    canvas->type = &spy;
+    plg_figure_draw(&figure, canvas, (struct plg_box){0, 0, 40, 12});
+    cr_expect_eq(heat_under_digit[0], PLG_COLDEST);
+    cr_expect_eq(heat_under_digit[1], PLG_INK);
+    cr_expect_eq(heat_under_digit[2], PLG_HOTTEST);
+    struct plg_error error;
+    cr_expect_eq(plg_picture_close(picture, &error), PLG_OK);
+    fclose(file);
+    plg_figure_free(&figure);
+}
+
 Test(picture, a_failed_write_is_reported)
 {
     char room[16];

@@ -20,7 +20,8 @@ static void seen_xyz(enum plg_colour colour, size_t sight, double *xyz)
     for (int k = 0; k < 3; k++) {
         const double c = (plg_colour_swatch(colour).rgb >> (16 - 8 * k) & 255) / 255.0;
         for (int i = 0; i < 3; i++)
-            seen[i] += sights[sight][i][k] * (c <= 0.04045 ? c / 12.92 : pow((c + 0.055) / 1.055, 2.4));
+            seen[i] +=
+                sights[sight][i][k] * (c <= 0.04045 ? c / 12.92 : pow((c + 0.055) / 1.055, 2.4));
     }
     for (int i = 0; i < 3; i++) {
         xyz[i] = 0;
@@ -70,4 +71,13 @@ Test(palette, heat_grows_lighter)
         cr_expect_lt(luminance(colour), luminance(colour + 1));
     cr_expect_eq(plg_heat_colour(NAN), PLG_COLDEST);
     cr_expect_eq(plg_heat_colour(1), PLG_HOTTEST);
+}
+
+Test(palette, numbers_stand_out_from_every_heat)
+{
+    for (enum plg_colour colour = PLG_COLDEST; colour <= PLG_HOTTEST; colour++) {
+        const double cell = luminance(colour) + 0.05;
+        cr_expect_gt(plg_heat_is_dark(colour) ? 1.05 / cell : cell / (luminance(PLG_INK) + 0.05),
+                     4);
+    }
 }
