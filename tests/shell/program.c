@@ -13,6 +13,11 @@ static void expect_output(int status, const char *command, const char *expected)
     free(output);
 }
 
+Test(program, a_pane_that_needs_no_update_is_printed_at_the_start)
+{
+    expect_output(0, POLGRAD " -c 'env stay; plot cloud'", "update 0, batches of");
+}
+
 Test(program, exit_status_and_streams)
 {
     expect_output(0, POLGRAD " --version", "polgrad ");
