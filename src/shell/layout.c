@@ -41,10 +41,11 @@ const struct plg_command plg_command_layout = {
     .name = "layout",
     .usage = "[auto|rows|columns|projector|text] [braille|ascii]",
     .summary = "Arrange the panes",
-    .help = "auto fits them to the window, with the first the largest. rows stacks them, and columns "
-            "sets them side by side. projector shows only the first, and watch if that is on, in "
-            "thick lines. text gives the whole screen to the log.\n"
-            "ascii is for a font in which braille dots look wrong.",
+    .help =
+        "auto fits them to the window, with the first the largest. rows stacks them, and columns "
+        "sets them side by side. projector shows only the first, and watch if that is on, in "
+        "thick lines. text gives the whole screen to the log.\n"
+        "ascii is for a font in which braille dots look wrong.",
     .example = "layout projector",
     .topic = PLG_TOPIC_LOOK,
     .flags = PLG_COMMAND_LOOKS,
@@ -81,9 +82,10 @@ const struct plg_command plg_command_watch = {
     .name = "watch",
     .usage = "[off]",
     .summary = "Watch the policy act, while training goes on",
-    .help = "A pane plays one episode after another, each with the policy as it is when the episode "
-            "starts, or as it was at the cursor. These episodes have random numbers of their own: "
-            "they change nothing and are not counted.",
+    .help =
+        "A pane plays one episode after another, each with the policy as it is when the episode "
+        "starts, or as it was at the cursor. These episodes have random numbers of their own: "
+        "they change nothing and are not counted.",
     .example = "watch",
     .topic = PLG_TOPIC_LOOK,
     .flags = PLG_COMMAND_LOOKS,
@@ -128,7 +130,8 @@ static enum plg_status place_cursor(struct plg_call *call, struct plg_error *err
 {
     const struct plg_standing standing = plg_run_standing(call->run);
     const struct plg_mixed before = plg_view_read(call->view)->cursor;
-    size_t update = before.word == PLG_NO_WORD ? (size_t)fmin(before.number, standing.end) : standing.update;
+    size_t update =
+        before.word == PLG_NO_WORD ? (size_t)fmin(before.number, standing.end) : standing.update;
     call->terse = true;
     if (plg_call_take_word(call, "off")) {
         plg_config_unset(&call->lab->view, "cursor");

@@ -60,12 +60,12 @@ static enum plg_status record(struct plg_replay *replay, uint32_t number,
     const size_t horizon = pg->params.H < LONGEST_EPISODE ? pg->params.H : LONGEST_EPISODE;
     struct plg_block *block = plg_block_alloc(&pg->policy, horizon, 1, arena);
     struct episode *episode = PLG_NEW(arena, struct episode, 1);
-    const struct episode empty = {
-        .update = pg->solver.update,
-        .number = number,
-        .observations = PLG_NEW(arena, float, (horizon + 1) * env->observation_size),
-        .actions = PLG_NEW(arena, float, horizon *env->action_size),
-        .returns = PLG_NEW(arena, double, horizon + 1)};
+    const struct episode empty = {.update = pg->solver.update,
+                                  .number = number,
+                                  .observations =
+                                      PLG_NEW(arena, float, (horizon + 1) * env->observation_size),
+                                  .actions = PLG_NEW(arena, float, horizon * env->action_size),
+                                  .returns = PLG_NEW(arena, double, horizon + 1)};
     PLG_TRY(plg_arena_check(arena, "an episode", error));
     pg->policy.kernels->freeze(&pg->now, pg->solver.theta, pg->scratch);
     const struct plg_draw draw = {&pg->now, plg_pg_key(pg, PLG_FOR_WATCH), number, 1, NULL};
@@ -101,23 +101,27 @@ static void add_shape(struct plg_sketch *sketch, const struct plg_shape *shape)
         plg_layer_span(layer, p[0], p[1], p[2], p[3]);
     else
         for (size_t i = 0; i < shape->count; i++)
-            plg_layer_add(layer,
-                          (struct plg_datum){.x = p[2 * i], .y = p[2 * i + 1], .text = shape->text});
+            plg_layer_add(
+                layer, (struct plg_datum){.x = p[2 * i], .y = p[2 * i + 1], .text = shape->text});
 }
 
 /* Returns the seconds for which a step is shown. */
 static double draw_step(const struct plg_env *env, const struct episode *episode, size_t t,
                         struct plg_figure *figure)
 {
-    struct easel easel = {{.observation = episode->observations + t * env->observation_size,
-                           .action = t < episode->steps ? episode->actions + t * env->action_size : NULL,
-                           .add = add_shape},
-                          figure};
+    struct easel easel = {
+        {.observation = episode->observations + t * env->observation_size,
+         .action = t < episode->steps ? episode->actions + t * env->action_size : NULL,
+         .add = add_shape},
+        figure};
     env->draw(env, &easel.sketch);
-    figure->x = (struct plg_axis){.fixed = true, .min = easel.sketch.left, .max = easel.sketch.right};
-    figure->y = (struct plg_axis){.fixed = true, .min = easel.sketch.bottom, .max = easel.sketch.top};
+    figure->x =
+        (struct plg_axis){.fixed = true, .min = easel.sketch.left, .max = easel.sketch.right};
+    figure->y =
+        (struct plg_axis){.fixed = true, .min = easel.sketch.bottom, .max = easel.sketch.top};
     plg_text_add(&figure->title, "update %u", episode->update);
-    plg_text_add(&figure->note, "t %zu  return %s", t, plg_number_brief(episode->returns[t], 3).text);
+    plg_text_add(&figure->note, "t %zu  return %s", t,
+                 plg_number_brief(episode->returns[t], 3).text);
     return easel.sketch.step_time;
 }
 
@@ -151,7 +155,8 @@ static void play(const struct plg_scene *scene, const struct plg_env *env,
     if (outdated || elapsed > steps * player->step_time + REST)
         want_another(scene, player);
     else
-        plg_scene_again(scene, fmax(FRAME_TIME, player->step_time - fmod(elapsed, player->step_time)));
+        plg_scene_again(scene,
+                        fmax(FRAME_TIME, player->step_time - fmod(elapsed, player->step_time)));
 }
 
 static void draw(const struct plg_scene *scene, struct plg_figure *figure)
@@ -161,7 +166,8 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
     const bool live = scene->medium == PLG_ON_SCREEN;
     const bool settled = !plg_run_standing(scene->run).training;
     figure->bare = figure->equal_aspect = true;
-    if (live && (player->run != scene->run->id || (player->lacking && settled && player->update != scene->update)))
+    if (live && (player->run != scene->run->id ||
+                 (player->lacking && settled && player->update != scene->update)))
         want_another(scene, player);
     const struct episode *episode = plg_scene_study(scene, live ? player->update : scene->update,
                                                     live ? player->number : 0, figure);

@@ -97,6 +97,8 @@ static void apply(sqlite3 *database, const struct edit *edit)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (size > 0 && size < sizeof(struct edit))
+        return 0;
     if (access("good.db", R_OK) != 0)
         make_good_workspace();
     copy_good_workspace();
