@@ -8,8 +8,9 @@ from drive import POLGRAD, table
 
 # Updates as quick as can be, in which every metric of the longest row keeps changing.
 START = "algo srvr-npg N=2 B=1 H=3 sgd_iters=2 hidden=2"
-COMMANDS = ["back 1", "plot return grad_norm kl", "back 300", "fork", "use 1", "save a.workspace",
-            "open a.workspace"]
+# The second plot waits for its probes, as only batch does.
+COMMANDS = ["back 1", "plot return w_norm kl", "plot w_error", "back 300", "fork", "use 1",
+            "save a.workspace", "open a.workspace"]
 
 
 def measure(updates: int) -> tuple[list[float], float]:
