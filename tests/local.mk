@@ -7,7 +7,9 @@ test_support = tests/support/support.c tests/support/support.h
 
 TESTS = $(check_PROGRAMS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/.aux/tap-driver.sh
-AM_TESTS_ENVIRONMENT = export CRITERION_OUTPUTS=tap:- OPENBLAS_NUM_THREADS=1;
+# As an argument, since Criterion leaks when it reads CRITERION_OUTPUTS, and ASan then stops it.
+LOG_COMPILER = $(SHELL) -c 'exec "$$0" --tap=-'
+AM_TESTS_ENVIRONMENT = export OPENBLAS_NUM_THREADS=1;
 
 if HAVE_TESTS
 include tests/base/local.mk
