@@ -53,6 +53,10 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
     pg->batch = (struct plg_tally){0};
     pg->eta = plg_scheduled(params->schedule, params->eta, solver->update, params->schedule_scale,
                             params->gamma);
+    /* The last update left this θ in `other` and its own in `now`, and a table is dear to refill. */
+    const struct plg_frozen previous = pg->now;
+    pg->now = pg->other;
+    pg->other = previous;
     if (!plg_pg_is_exact(params) || pg->policy.kernels->sigma)
         pg->policy.kernels->freeze(&pg->now, solver->theta, pg->scratch);
     draw_output(pg);

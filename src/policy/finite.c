@@ -119,9 +119,12 @@ static void *alloc_scratch(const struct plg_policy *policy, struct plg_arena *ar
 static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch)
 {
     (void)scratch;
-    const struct plg_table *table = frozen->data;
+    struct plg_table *table = frozen->data;
     const struct plg_env *env = frozen->policy->env;
     const struct plg_finite_map *map = map_of(table);
+    if (table->filled && memcmp(theta, table->theta, frozen->policy->dim * sizeof *theta) == 0)
+        return;
+    table->filled = true;
     plg_copy(frozen->policy->dim, theta, table->theta);
     for (size_t s = 0; s < env->states; s++) {
         double *pi = table->probability + s * env->actions;

@@ -12,6 +12,7 @@
 /* The policy at one θ: the data of a struct plg_frozen. */
 struct plg_table {
     const struct plg_policy *policy;
+    bool filled; /* the rest is for `theta` */
     double *theta;
     double *probability, *log_probability; /* [pair] */
     uint32_t *thresholds;                  /* [pair] */
