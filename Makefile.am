@@ -16,7 +16,7 @@ CLEANFILES =
 
 # The tarball takes whole folders, so that nothing need be listed for it.
 EXTRA_DIST = bootstrap $(filter-out %.o %~ %/__pycache__, \
-	$(wildcard $(addprefix $(srcdir)/, *.md examples man/*.md src/*/* tests/*/*)))
+	$(wildcard $(addprefix $(srcdir)/, *.md examples man/*.md man/*.png src/*/* tests/*/*)))
 
 # It follows the prefix, so that installing needs no root.
 completiondir = $(datadir)/bash-completion/completions
