@@ -67,16 +67,16 @@ static enum plg_status conclude(struct plg_call *call, struct plg_error *error)
     return plg_call_report(call, update, parts, error);
 }
 
-/* Reads the words from `first` on; without any, leaves the amount alone. */
-static enum plg_status read_amount(struct plg_call *call, size_t first, struct plg_amount *amount,
+/* Without any words, leaves the amount alone. */
+static enum plg_status read_amount(struct plg_call *call, struct plg_amount *amount,
                                    struct plg_error *error)
 {
-    if (call->count == first)
+    if (call->count == 0)
         return PLG_OK;
-    PLG_TRY(plg_call_at_most(call, first + 2, error));
+    PLG_TRY(plg_call_at_most(call, 2, error));
     struct plg_text text = {0};
-    for (size_t i = first; i < call->count; i++)
-        plg_text_add(&text, "%s%s", i > first ? " " : "", call->words[i]);
+    for (size_t i = 0; i < call->count; i++)
+        plg_text_add(&text, "%s%s", i ? " " : "", call->words[i]);
     const enum plg_status status = plg_amount_parse(plg_text_string(&text), amount, error);
     plg_text_free(&text);
     return status;
@@ -87,7 +87,7 @@ static enum plg_status step_start(struct plg_call *call, struct plg_error *error
     struct advance *advance = call->data;
     struct plg_amount amount = {.count = 1};
     struct plg_goal goal;
-    PLG_TRY(read_amount(call, 0, &amount, error));
+    PLG_TRY(read_amount(call, &amount, error));
     PLG_TRY(plg_goal_ahead(call->run, &amount, &goal, error));
     advance->from = plg_run_standing(call->run).update;
     advance->parts = PLG_REPORT_STATUS | PLG_REPORT_PROBE | PLG_REPORT_EXPLAIN;
@@ -131,7 +131,7 @@ static enum plg_status run_start(struct plg_call *call, struct plg_error *error)
     struct plg_amount amount = common->budget;
     struct plg_goal goal;
     PLG_TRY(take_condition(call, &until, error));
-    PLG_TRY(read_amount(call, 0, &amount, error));
+    PLG_TRY(read_amount(call, &amount, error));
     const enum plg_status status = plg_goal_ahead(call->run, &amount, &goal, error);
     if (status != PLG_OK && call->count == 0)
         plg_error_prefix(error, "budget: ");

@@ -88,8 +88,7 @@ static void list_files(glob_t *found)
 {
     struct plg_text folder = {0}, pattern = {0};
     plg_state_path("", &folder);
-    for (const char *at = plg_text_string(&folder); *at; at++)
-        plg_text_add(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+    plg_text_add_literal(&pattern, plg_text_string(&folder));
     plg_text_add(&pattern, "*.workspace");
     if (folder.length > 0 && glob(plg_text_string(&pattern), GLOB_NOSORT, NULL, found) == 0)
         qsort(found->gl_pathv, found->gl_pathc, sizeof *found->gl_pathv, newest_first);

@@ -44,7 +44,7 @@ struct plg_command {
     const char *usage;   /* of its words, such as "[AMOUNT]"; may be NULL */
     const char *summary; /* one short line */
     const char *help;    /* paragraphs, not wrapped; may be NULL */
-    const char *example; /* a test runs it in a new workspace, in an empty folder */
+    const char *example; /* a test runs it in a new workspace, in an empty folder; may be NULL */
     enum plg_topic topic;
     unsigned flags;
     size_t min_words, max_words;
@@ -110,13 +110,11 @@ enum plg_status plg_call_report(struct plg_call *call, uint32_t update, unsigned
 
 /* Results */
 
-json_t *plg_json_number(double number); /* null unless finite */
 json_t *plg_json_metric(const struct plg_metric *metric, double value);
-json_t *plg_json_string(const char *text);         /* takes any bytes */
 json_t *plg_json_matrix(struct plg_matrix matrix); /* one row gives a flat array */
-void plg_put_number(json_t *object, const char *key, double number);
+void plg_put_number(json_t *object, const char *key, double number); /* null unless finite */
 void plg_put_count(json_t *object, const char *key, size_t count);
-void plg_put_string(json_t *object, const char *key, const char *text);
+void plg_put_string(json_t *object, const char *key, const char *text); /* takes any bytes */
 void plg_put_setting(json_t *object, const char *key,
                      const char *value); /* a number if it is one */
 void plg_put_flag(json_t *object, const char *key, bool flag);

@@ -61,7 +61,7 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     picture->format = format == &plg_export_svg   ? PLG_SVG
                       : format == &plg_export_png ? PLG_PNG
                                                   : PLG_PDF;
-    PLG_TRY(plg_call_panes(call, 0, &picture->panes, error));
+    PLG_TRY(plg_call_panes(call, false, &picture->panes, error));
     if (call->count == 0 && plg_view_read(call->view)->layout == PLG_LAYOUT_PROJECTOR)
         picture->panes.data[strcspn(picture->panes.data, " ")] = '\0';
     size_t count = 1;

@@ -34,8 +34,7 @@ static enum plg_status find_lessons(struct plg_arena *arena, struct course *cour
 {
     struct plg_text folder = {0}, pattern = {0};
     plg_data_path("examples/lessons", &folder);
-    for (const char *at = plg_text_string(&folder); *at; at++)
-        plg_text_add(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+    plg_text_add_literal(&pattern, plg_text_string(&folder));
     plg_text_add(&pattern, "/[0-9]*-*.plg");
     glob_t found = {0};
     if (glob(plg_text_string(&pattern), 0, NULL, &found) == 0)

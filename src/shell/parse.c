@@ -100,3 +100,9 @@ void plg_text_add_word(struct plg_text *out, const char *word)
         plg_text_add(out, *word == '"' ? "\"'%c'\"" : "%c", *word);
     plg_text_add(out, "\"");
 }
+
+void plg_text_add_literal(struct plg_text *pattern, const char *path)
+{
+    for (; *path; path++)
+        plg_text_add(pattern, is_in(*path, "*?[\\") ? "\\%c" : "%c", *path);
+}

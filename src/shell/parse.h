@@ -27,5 +27,7 @@ char *plg_statement_rest(const struct plg_statement *statement, struct plg_arena
 
 /* Adds a word so that it reads back as itself. */
 void plg_text_add_word(struct plg_text *out, const char *word);
+/* Adds a path to a pattern for glob(), so that it matches only itself. */
+void plg_text_add_literal(struct plg_text *pattern, const char *path);
 
 #endif

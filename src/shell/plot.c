@@ -74,18 +74,18 @@ static enum plg_status choose(struct plg_view *view, char *word, struct plg_text
     return PLG_OK;
 }
 
-enum plg_status plg_call_panes(struct plg_call *call, size_t first, struct plg_text *panes,
+enum plg_status plg_call_panes(struct plg_call *call, bool from_own, struct plg_text *panes,
                                struct plg_error *error)
 {
     bool afresh = false;
-    for (size_t i = first; i < call->count; i++)
+    for (size_t i = 0; i < call->count; i++)
         afresh |= !is_scale(call->words[i]) && !strchr("+-", call->words[i][0]);
     if (!afresh)
-        plg_view_panes(call->view, panes);
-    for (size_t i = first; i < call->count; i++)
+        (from_own ? plg_view_own_panes : plg_view_panes)(call->view, panes);
+    for (size_t i = 0; i < call->count; i++)
         if (!is_scale(call->words[i]))
             PLG_TRY(choose(call->view, call->words[i], panes, error));
-    for (size_t i = first; i < call->count; i++)
+    for (size_t i = 0; i < call->count; i++)
         if (is_scale(call->words[i]))
             rescale(panes, call->words[i]);
     return panes->failed ? PLG_NO_MEMORY(error) : PLG_OK;
@@ -185,7 +185,7 @@ static enum plg_status start(struct plg_call *call, struct plg_error *error)
     struct plg_config *chosen = &call->lab->view;
     const bool reset = plg_call_take_word(call, "auto");
     PLG_TRY(take_options(call, &plotting->options, error));
-    PLG_TRY(plg_call_panes(call, 0, &plotting->panes, error));
+    PLG_TRY(plg_call_panes(call, reset, &plotting->panes, error));
     static const char *const keys[] = {"panes", "x", "smooth", "runs"};
     for (size_t i = 0; reset && i < PLG_COUNT_OF(keys); i++)
         plg_config_unset(chosen, keys[i]);

@@ -5,8 +5,9 @@
 #include "shell/command.h"
 #include "view/view.h"
 
-/* Reads the call's words from `first` on as a choice of panes, given those that are shown. */
-enum plg_status plg_call_panes(struct plg_call *call, size_t first, struct plg_text *panes,
+/* Reads the call's words as a choice of panes, given those that are shown, or with `from_own` the
+ * solver's own. */
+enum plg_status plg_call_panes(struct plg_call *call, bool from_own, struct plg_text *panes,
                                struct plg_error *error);
 
 #endif

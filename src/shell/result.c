@@ -48,7 +48,7 @@ size_t plg_text_columns(const char *text, size_t bytes)
     return columns;
 }
 
-json_t *plg_json_number(double number)
+static json_t *number_or_null(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();
 }
@@ -56,15 +56,15 @@ json_t *plg_json_number(double number)
 static json_t *whole_if_it_is(double number)
 {
     return number == floor(number) && fabs(number) < 0x1p53 ? json_integer((json_int_t)number)
-                                                            : plg_json_number(number);
+                                                            : number_or_null(number);
 }
 
 json_t *plg_json_metric(const struct plg_metric *metric, double value)
 {
-    return metric->flags & PLG_METRIC_WHOLE ? whole_if_it_is(value) : plg_json_number(value);
+    return metric->flags & PLG_METRIC_WHOLE ? whole_if_it_is(value) : number_or_null(value);
 }
 
-json_t *plg_json_string(const char *text)
+static json_t *clean_string(const char *text)
 {
     struct plg_text clean = {0};
     plg_text_add_clean(&clean, text);
@@ -79,7 +79,7 @@ json_t *plg_json_matrix(struct plg_matrix matrix)
     for (size_t i = 0; i < matrix.rows; i++) {
         json_t *row = matrix.rows == 1 ? all : json_array();
         for (size_t j = 0; j < matrix.columns; j++)
-            json_array_append_new(row, plg_json_number(matrix.values[i * matrix.columns + j]));
+            json_array_append_new(row, number_or_null(matrix.values[i * matrix.columns + j]));
         if (row != all)
             json_array_append_new(all, row);
     }
@@ -88,7 +88,7 @@ json_t *plg_json_matrix(struct plg_matrix matrix)
 
 void plg_put_number(json_t *object, const char *key, double number)
 {
-    json_object_set_new(object, key, plg_json_number(number));
+    json_object_set_new(object, key, number_or_null(number));
 }
 
 void plg_put_count(json_t *object, const char *key, size_t count)
@@ -98,15 +98,14 @@ void plg_put_count(json_t *object, const char *key, size_t count)
 
 void plg_put_string(json_t *object, const char *key, const char *text)
 {
-    json_object_set_new(object, key, plg_json_string(text));
+    json_object_set_new(object, key, clean_string(text));
 }
 
 void plg_put_setting(json_t *object, const char *key, const char *value)
 {
     double number;
     const char *end = plg_number_scan(value, &number);
-    json_object_set_new(object, key,
-                        end && !*end ? whole_if_it_is(number) : plg_json_string(value));
+    json_object_set_new(object, key, end && !*end ? whole_if_it_is(number) : clean_string(value));
 }
 
 void plg_put_flag(json_t *object, const char *key, bool flag)
@@ -132,6 +131,6 @@ void plg_call_say(struct plg_call *call, enum plg_style style, const char *forma
     while (text.length > 0 && text.data[text.length - 1] == '\n')
         text.data[--text.length] = '\0';
     json_array_append_new(plg_invocation_of(call)->said,
-                          json_pack("[io]", (int)style, plg_json_string(plg_text_string(&text))));
+                          json_pack("[io]", (int)style, clean_string(plg_text_string(&text))));
     plg_text_free(&text);
 }

@@ -1,5 +1,5 @@
-/* The command language. One thread owns a shell and its lab. Nothing here blocks it, but for
- * plg_shell_drain(): slow commands work on the pool, and a front end polls when it is woken.
+/* The command language. One thread owns a shell and its lab. Slow commands work on the pool, and a
+ * front end polls when it is woken. The thread waits for them only to drain or free the shell.
  *
  * Typed lines run in order. During a long command, those that only look go ahead, and one that
  * changes the run stops it first. */

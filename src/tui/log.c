@@ -102,7 +102,7 @@ int plg_log_height(struct plg_log *log, const struct plg_cells *sheet, int least
     log->wanted = rows > log->wanted ? rows : log->wanted;
     if (log->wanted > shared && !log->scripted)
         return room;
-    return within(log->wanted, least, shared > least ? shared : least);
+    return within(log->wanted, least, shared);
 }
 
 /* A reply that is too long is shown from its start, and a reader who has scrolled is left there. */

@@ -29,7 +29,7 @@ void plg_log_scroll(struct plg_log *log, int pages);            /* negative is b
 void plg_log_free(struct plg_log *log);
 
 /* How many of `room` rows it should have, given what it has at least, and what it may have while
- * leaving the panes enough. */
+ * leaving the panes enough, which is no less. */
 int plg_log_height(struct plg_log *log, const struct plg_cells *sheet, int least, int shared,
                    int room);
 void plg_log_draw(struct plg_log *log, struct plg_cells *sheet, int top, int height);

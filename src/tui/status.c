@@ -81,12 +81,9 @@ static void measure(struct plg_speedometer *meter, double started, double count,
 {
     const double now = plg_clock(), elapsed = now - meter->time;
     if (meter->started != started)
-        *meter = (struct plg_speedometer){started, now, count, progress, NAN, NAN};
+        *meter = (struct plg_speedometer){started, now, count, NAN, NAN};
     else if (elapsed >= READING_TIME)
-        *meter = (struct plg_speedometer){started,
-                                          now,
-                                          count,
-                                          progress,
+        *meter = (struct plg_speedometer){started, now, count,
                                           count > meter->count ? (count - meter->count) / elapsed
                                                                : meter->rate,
                                           (1 - progress) / progress * (now - started)};

@@ -8,8 +8,8 @@
 
 /* Starts zeroed. */
 struct plg_speedometer {
-    double started; /* of the training that it measures */
-    double time, count, progress;
+    double started; /* of the training or command that it measures */
+    double time, count;
     double rate, seconds_left; /* NaN until known */
 };
 

@@ -115,21 +115,34 @@ static const char *featured_panes(struct plg_view *view)
     return view->featured.panes.data;
 }
 
+/* Adds those of a list, which may be NULL, that apply; with `needs_first`, none unless the first
+ * does. Returns whether `out` has any. */
+static bool add_applying(const struct plg_solver *solver, const char *list, bool needs_first,
+                         struct plg_text *out)
+{
+    struct plg_choice choice;
+    struct plg_error error;
+    const struct plg_pane *pane;
+    while (list && plg_choice_next(&list, &choice))
+        if (plg_pane_find(solver, choice.name, &pane, &error) == PLG_OK)
+            plg_choice_add(out, &choice);
+        else if (needs_first && !out->length)
+            break;
+    return out->length > 0;
+}
+
+void plg_view_own_panes(struct plg_view *view, struct plg_text *out)
+{
+    const struct plg_solver *solver = view->lab->current->solver;
+    if (!add_applying(solver, solver->panes, false, out))
+        add_applying(solver, plg_column_of_row(solver, solver->score).metric->name, false, out);
+}
+
 void plg_view_panes(struct plg_view *view, struct plg_text *out)
 {
     const struct plg_solver *solver = view->lab->current->solver;
-    enum { CHOSEN = 1 };
-    const char *const lists[] = {featured_panes(view), plg_config_get(&view->lab->view, "panes"),
-                                 solver->panes,
-                                 plg_column_of_row(solver, solver->score).metric->name};
-    for (size_t i = 0; i < PLG_COUNT_OF(lists) && !out->length; i++) {
-        struct plg_choice choice;
-        struct plg_error error;
-        const struct plg_pane *pane;
-        for (const char *list = lists[i]; list && plg_choice_next(&list, &choice);)
-            if (plg_pane_find(solver, choice.name, &pane, &error) == PLG_OK)
-                plg_choice_add(out, &choice);
-            else if (i == CHOSEN && !out->length)
-                break; /* without its first pane, the choice was made for another kind of task */
-    }
+    /* Without its first pane, the choice was made for another kind of task. */
+    if (!add_applying(solver, featured_panes(view), false, out) &&
+        !add_applying(solver, plg_config_get(&view->lab->view, "panes"), true, out))
+        plg_view_own_panes(view, out);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/vector.h"
 #include "view/choice.h"
 #include "view/study.h"
 
@@ -48,11 +49,6 @@ static void cast_panes(struct cast *cast, struct plg_view *view, const char *pan
     plg_text_free(&chosen);
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* How many rows of panes there are. Those that do not fit are dropped, the last first. */
 static size_t count_rows(struct cast *cast, enum plg_layout layout, double columns, double lines)
 {
@@ -68,10 +64,10 @@ static size_t count_rows(struct cast *cast, enum plg_layout layout, double colum
         rows = cast->count;
     else if (layout == PLG_LAYOUT_COLUMNS || layout == PLG_LAYOUT_PROJECTOR)
         rows = 1;
-    rows = smaller(rows, most_rows);
+    rows = plg_min(rows, most_rows);
     const bool strip = layout == PLG_LAYOUT_AUTO && rows == 1 && !with_picture;
     const size_t across = layout == PLG_LAYOUT_ROWS ? 1 : strip ? ample : most_across;
-    cast->count = smaller(cast->count, rows * across);
+    cast->count = plg_min(cast->count, rows * across);
     return rows;
 }
 

@@ -1,5 +1,5 @@
-/* Writing a pane: one `struct plg_pane` in a file of its own, named in view/panes.def. Every metric
- * is a pane already. */
+/* Writing a pane: one `struct plg_pane` beside its code, named in view/panes.def. Every metric is
+ * a pane already. */
 #ifndef PLG_VIEW_PANE_H
 #define PLG_VIEW_PANE_H
 
@@ -30,7 +30,7 @@ struct plg_scene {
 
 struct plg_pane {
     const char *name;
-    const char *help;                                 /* one line */
+    const char *help;                                 /* a sentence, for where it does not apply */
     bool picture;                                     /* it gets less width than curves beside it */
     bool (*applies)(const struct plg_solver *solver); /* NULL means always */
     /* Fills in a zeroed figure, for every frame, on the owner's thread: it must be quick. */

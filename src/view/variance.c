@@ -32,7 +32,7 @@ static enum plg_status study(struct plg_replay *replay, uint32_t variant,
 
 static bool is_roomy(const struct plg_scene *scene)
 {
-    return scene->medium == PLG_IN_PICTURE || scene->columns >= 56;
+    return !plg_scene_is_narrow(scene);
 }
 
 static enum plg_colour colour_of(size_t k)

@@ -78,6 +78,7 @@ void plg_view_feature(struct plg_view *view, const char *panes);
 /* The panes to show, with spaces between: the featured, the chosen or else the solver's own, less
  * those that do not apply. Each is a name or METRIC+METRIC…, then any of :log :linear :logx. */
 void plg_view_panes(struct plg_view *view, struct plg_text *out);
+void plg_view_own_panes(struct plg_view *view, struct plg_text *out); /* the solver's own */
 /* Fails, with a suggestion, unless one such word applies to the current run. */
 enum plg_status plg_view_check(struct plg_view *view, const char *word, struct plg_error *error);
 

@@ -180,7 +180,7 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
 
 const struct plg_pane plg_pane_watch = {
     .name = "watch",
-    .help = "the policy acting in a control or finite task",
+    .help = "The policy acting in a control or finite task.",
     .picture = true,
     .applies = applies,
     .draw = draw,

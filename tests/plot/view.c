@@ -120,6 +120,8 @@ Test(view, plot_chooses_panes_and_a_mistake_changes_nothing)
          *wrong; wrong++)
         expect_panes(*wrong, "return+score:log");
     expect_panes("env grid; plot gap kl; env cartpole", "return grad_norm w_error");
+    expect_panes("plot kl; plot auto +kl", "return grad_norm w_error kl");
+    expect_panes("plot kl; plot auto log", "return:log grad_norm:log w_error:log");
     expect_panes("plot kl; plot auto", "return grad_norm w_error");
 }
 
