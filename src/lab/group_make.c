@@ -82,6 +82,10 @@ static enum plg_status find_columns(struct plg_config *config, const struct plg_
     if (!metric || strcmp(metric, "none") == 0)
         return PLG_OK;
     PLG_TRY(plg_column_find(solver, metric, &column, error));
+    if (column.probe && column.probe->mean_square_of)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "%s needs a run's whole history, which seeds do not keep; try metric=%s",
+                        column.metric->name, column.probe->mean_square_of);
     if (column.metric == plg_column_of_row(solver, solver->score).metric)
         plg_config_unset(config, "metric");
     else

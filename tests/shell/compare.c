@@ -165,6 +165,7 @@ Test(compare, mistakes_are_named_and_change_nothing)
         {"compare pg budget=3passes", "cannot count"},
         {"compare srvr-pg pg budget=2epochs", "pg: budget=2epochs"},
         {"compare pg metric=ess", "has no ess"},
+        {"compare pg metric=mean_grad_sq", "try metric=true_grad_norm"},
         {"compare pg npg trpo seeds=100000", "the limit is"},
         {"compare pg target=none rank=to_target", "needs a target"},
         {"sweep eta", "KEY=A,B,C"},
