@@ -54,22 +54,6 @@ uint32_t plg_run_update_at(const struct plg_run *run, struct plg_column unit, do
     return rows ? (uint32_t)(rows - 1) : 0;
 }
 
-bool plg_run_reaches(const struct plg_run *run, double target, uint32_t *update)
-{
-    struct plg_record *record = plg_record_lock(run);
-    const struct plg_history *history = &record->history;
-    const struct plg_solver *solver = run->solver;
-    bool reached = false;
-    for (size_t row = 0; row < history->rows && !reached; row++) {
-        const double score = plg_history_get(history, PLG_COLUMN_ROW + solver->score, row);
-        reached = (solver->lower_is_better ? score <= target : score >= target) &&
-                  plg_history_get(history, PLG_COLUMN_PENDING, row) == 0;
-        *update = (uint32_t)row;
-    }
-    plg_record_unlock(record);
-    return reached;
-}
-
 static struct plg_summary summarise(struct plg_record *record, struct plg_column column,
                                     size_t first, size_t limit)
 {

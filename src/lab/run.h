@@ -82,8 +82,6 @@ double plg_run_value(const struct plg_run *run, struct plg_column column, uint32
 bool plg_run_measured(const struct plg_run *run, const struct plg_probe *probe, uint32_t update);
 /* The last update at which a unit is at most `x`; 0 if there is none. */
 uint32_t plg_run_update_at(const struct plg_run *run, struct plg_column unit, double x);
-/* The first update at which the score reaches the target with a full window, if any does. */
-bool plg_run_reaches(const struct plg_run *run, double target, uint32_t *update);
 
 /* The finite values of a column over some updates. */
 struct plg_bucket {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct plg_mean plg_mean_of(const double *values, size_t count)
+static struct plg_mean mean_of(const double *values, size_t count)
 {
     struct plg_mean result = {count ? gsl_stats_mean(values, 1, count) : NAN, NAN};
     if (count > 1)
@@ -64,9 +64,9 @@ struct plg_row_summary plg_group_summarise(const struct plg_group *group, size_t
         summary.held += trial->held;
         summary.diverged += trial->diverged;
     }
-    summary.final = plg_mean_of(finals, summary.seeds);
-    summary.auc = plg_mean_of(aucs, summary.seeds);
-    summary.metric = plg_mean_of(metrics, group->curve_count > 1 ? summary.seeds : 0);
+    summary.final = mean_of(finals, summary.seeds);
+    summary.auc = mean_of(aucs, summary.seeds);
+    summary.metric = mean_of(metrics, group->curve_count > 1 ? summary.seeds : 0);
     summary.to_target = quartiles(costs, summary.seeds);
     free(finals);
     return summary;
@@ -168,7 +168,7 @@ size_t plg_group_band(const struct plg_group *group, size_t row, enum plg_curve 
         for (size_t i = 0; i < seeds; i++)
             if (!isnan(lines[i * length + point]))
                 values[count++] = lines[i * length + point];
-        band[point] = median ? quartiles(values, count) : around(plg_mean_of(values, count));
+        band[point] = median ? quartiles(values, count) : around(mean_of(values, count));
     }
     free(values);
     free(lines);

@@ -9,7 +9,6 @@ struct plg_mean {
     double mean;
     double ci; /* half the width of its 95% t-interval; NaN for one seed */
 };
-struct plg_mean plg_mean_of(const double *values, size_t count);
 
 /* A middle and a band around it; `low` and `high` are NaN for one seed. */
 struct plg_spread {

@@ -22,8 +22,6 @@ static enum plg_status start(struct plg_pg *pg, struct plg_error *error)
         return PLG_FAIL(error, PLG_INVALID,
                         "ppo limits its steps by clipping, so its optimizer is adam, adagrad or "
                         "plain; for steps of a set KL, use trpo");
-    if (pg->visits.capacity == 0)
-        return PLG_FAIL(error, PLG_INVALID, "ppo needs samples, so its estimator cannot be exact");
     const struct plg_visits minibatch = plg_visits_alloc(
         pg->params.env, plg_min(pg->params.ppo_minibatch, pg->visits.capacity), arena);
     pg->ppo = PLG_NEW(arena, struct plg_ppo, 1);

@@ -17,7 +17,7 @@ struct plg_tick {
 
 struct plg_scale {
     bool log, whole;
-    double low, high; /* finite and apart; powers of ten on a log scale */
+    double low, high; /* finite and apart; logarithms to base 10 on a log scale */
     size_t count;
     struct plg_tick ticks[PLG_MAX_TICKS];
 };

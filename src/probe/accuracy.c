@@ -5,11 +5,6 @@
 #include "base/vector.h"
 #include "pg/reference.h"
 
-static bool has_model(const struct plg_solver *solver)
-{
-    return plg_pg_const(solver)->exact;
-}
-
 const struct plg_metric plg_accuracy_metrics[PLG_ACCURACY_COUNT + 1] = {
     [PLG_W_ERROR] = {.name = "w_error",
                      .label = "‖w−w*‖",
@@ -50,7 +45,7 @@ const struct plg_metric plg_accuracy_metrics[PLG_ACCURACY_COUNT + 1] = {
     [PLG_TRUNCATION_BIAS] = {.name = "truncation_bias",
                              .label = "‖∇J−∇Jᴴ‖",
                              .flags = PLG_METRIC_LOG,
-                             .applies = has_model,
+                             .applies = plg_solver_has_model,
                              .help = "What the horizon H takes from the gradient."},
 };
 

@@ -178,8 +178,7 @@ static enum plg_status sample_moments(const struct inquiry *q)
     estimate(&q->constants->nu, plg_series_variance(&survey, &series[1]) * (1 - 1 / n) +
                                     plg_dot(pg->solver.dim, mean, mean));
     if (pg->solver.update > 0)
-        estimate(&q->constants->W,
-                 fmax((survey.importance.squares - 2 * survey.importance.sum) / n + 1, 0));
+        estimate(&q->constants->W, plg_survey_weight_variance(&survey));
     return PLG_OK;
 }
 

@@ -188,11 +188,6 @@ enum plg_status plg_look_inside(struct plg_solver *solver, unsigned parts,
     return status;
 }
 
-static bool has_model(const struct plg_solver *solver)
-{
-    return plg_solver_exact(solver);
-}
-
 #define SOURCE(text) \
     .flags = PLG_METRIC_LOG, .help = "The length of the part of w − w* that comes from " text "."
 
@@ -202,7 +197,8 @@ static const struct plg_metric metrics[PLG_SOURCE_COUNT + 1] = {
     [PLG_SOURCE_SOLVER] = {"from_solver", "from the solver", SOURCE("stopping the solver early")},
     [PLG_SOURCE_DAMPING] = {"from_damping", "from damping", SOURCE("damping")},
     [PLG_SOURCE_TRUNCATION] = {"from_truncation", "from truncation",
-                               SOURCE("cutting trajectories off at H"), .applies = has_model},
+                               SOURCE("cutting trajectories off at H"),
+                               .applies = plg_solver_has_model},
 };
 
 static enum plg_status measure(struct plg_solver *solver, const struct plg_work *work,

@@ -27,8 +27,7 @@ static void read_weights(const struct plg_survey *survey, struct plg_noise_level
     const double n = (double)survey->drawn;
     level->importance = *weights;
     level->correction_variance = plg_series_variance(survey, &survey->series[1]);
-    /* A weight's mean is 1, even in a sample that misses the rare large ones. */
-    level->W = fmax((weights->squares - 2 * weights->sum) / n + 1, 0);
+    level->W = plg_survey_weight_variance(survey);
     level->ess = plg_effective_share(&(struct plg_tally){
         .trajectories = n, .importance = weights->sum, .squared_importance = weights->squares});
 }
@@ -70,8 +69,7 @@ enum plg_status plg_measure_noise(struct plg_pg *pg, const struct plg_noise_requ
                                   const struct plg_work *work, struct plg_arena *arena,
                                   struct plg_noise_level *level, struct plg_error *error)
 {
-    *level = (struct plg_noise_level){.samples = request->samples,
-                                      .mean = PLG_NEW(arena, double, pg->solver.dim),
+    *level = (struct plg_noise_level){.mean = PLG_NEW(arena, double, pg->solver.dim),
                                       .correction_variance = NAN,
                                       .W = NAN,
                                       .ess = NAN};

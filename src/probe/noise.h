@@ -8,7 +8,6 @@
 #include "probe/survey.h"
 
 struct plg_noise_level {
-    size_t samples;
     double variance; /* σ²: total, of one trajectory's g */
     double *mean;    /* of g: ∇J^H, unless the estimator is biased */
     double floor;    /* the sampling error of that mean; 0 if it is exact */

@@ -1,10 +1,21 @@
 #include "probe/probe.h"
 
+#include "pg/model.h"
 #include "probe/accuracy.h"
 #include "probe/inside.h"
 #include "probe/noise.h"
 #include "probe/optimum.h"
 #include "probe/truth.h"
+
+bool plg_solver_has_policy(const struct plg_solver *solver)
+{
+    return plg_pg_const(solver);
+}
+
+bool plg_solver_has_model(const struct plg_solver *solver)
+{
+    return plg_solver_exact(solver);
+}
 
 const struct plg_probe *const plg_probes[] = {
     &plg_probe_sampled_accuracy,

@@ -24,6 +24,10 @@ struct plg_probe {
     const char *mean_square_of;
 };
 
+/* For the `applies` of a probe or a metric. */
+bool plg_solver_has_policy(const struct plg_solver *solver);
+bool plg_solver_has_model(const struct plg_solver *solver);
+
 /* Ends with NULL. Two probes may offer the same metric if they never both apply. */
 extern const struct plg_probe *const plg_probes[];
 

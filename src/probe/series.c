@@ -20,7 +20,6 @@ void plg_survey_recentre(struct plg_survey *survey)
     }
     survey->key.part++;
     survey->drawn = 0;
-    survey->steps = 0;
     survey->importance = (struct plg_importance){0};
 }
 
@@ -50,6 +49,13 @@ double plg_series_variance_error(const struct plg_survey *survey, const struct p
     /* The last term is all that is left when d hardly varies, as for a fair coin. */
     return sqrt((second * widening * widening + 2 * mean * mean / (double)samples) /
                 (double)(samples - 1));
+}
+
+/* A weight's mean is 1, even in a sample that misses the rare large ones. */
+double plg_survey_weight_variance(const struct plg_survey *survey)
+{
+    const struct plg_importance *weights = &survey->importance;
+    return fmax((weights->squares - 2 * weights->sum) / (double)survey->drawn + 1, 0);
 }
 
 enum plg_status plg_sample_once(const struct plg_batch_request *request, size_t horizon,

@@ -150,11 +150,6 @@ static const struct plg_metric metrics[METRICS + 1] = {
               .help = "How many eigenvalues of F can be told from 0."},
 };
 
-static bool has_policy(const struct plg_solver *solver)
-{
-    return plg_pg_const(solver);
-}
-
 static enum plg_status measure(struct plg_solver *solver, const struct plg_work *work,
                                double *values, struct plg_error *error)
 {
@@ -179,7 +174,7 @@ static enum plg_status measure(struct plg_solver *solver, const struct plg_work 
 const struct plg_probe plg_probe_spectrum = {
     .name = "spectrum",
     .metrics = metrics,
-    .applies = has_policy,
+    .applies = plg_solver_has_policy,
     .measure = measure,
     .source = plg_truth_source,
 };

@@ -9,7 +9,7 @@ struct outcome {
 
 /* What one block leaves. */
 struct plg_survey_slot {
-    size_t trajectories, steps;
+    size_t trajectories;
     double *sums;             /* [series][dim] */
     struct outcome *outcomes; /* [series][trajectory] */
     float *importance;        /* [trajectory] */
@@ -196,7 +196,6 @@ static enum plg_status survey_block(const struct wave *wave, size_t first,
                                   .count = plg_min(survey->block_size, wave->total - first)};
     PLG_TRY(plg_block_roll(worker->block, &draw, wave->work, &slot->error));
     slot->trajectories = draw.count;
-    slot->steps = worker->block->samples.count;
     regroup_samples(worker);
     plg_zero(survey->series_count * dim, slot->sums);
     for (size_t k = 0; k < survey->series_count; k++) {
@@ -254,7 +253,6 @@ static void merge(struct plg_survey *survey, const struct plg_survey_slot *slot)
             importance->first[importance->kept++] = slot->importance[j];
     }
     survey->drawn += slot->trajectories;
-    survey->steps += (double)slot->steps;
 }
 
 enum plg_status plg_survey_extend(struct plg_survey *survey, size_t total,

@@ -51,7 +51,6 @@ struct plg_survey {
     size_t dot_size;        /* the trajectories in one dot */
 
     size_t drawn;
-    double steps;
     struct plg_importance importance;
 
     size_t block_size, worker_count, slot_count;
@@ -77,6 +76,8 @@ double plg_series_variance(const struct plg_survey *survey, const struct plg_ser
 /* The standard error that it has when it comes from so many samples. */
 double plg_series_variance_error(const struct plg_survey *survey, const struct plg_series *series,
                                  size_t samples);
+/* W, the variance of the importance weights. */
+double plg_survey_weight_variance(const struct plg_survey *survey);
 
 /* Draws one batch, which asks for no gradient, with memory of its own. */
 enum plg_status plg_sample_once(const struct plg_batch_request *request, size_t horizon,

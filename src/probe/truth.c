@@ -5,11 +5,6 @@
 #include "pg/model.h"
 #include "probe/accuracy.h"
 
-static bool has_model(const struct plg_solver *solver)
-{
-    return plg_solver_exact(solver);
-}
-
 static bool on_a_bandit(const struct plg_solver *solver)
 {
     const struct plg_mdp *mdp = plg_pg_const(solver)->params.env->mdp;
@@ -88,7 +83,7 @@ static enum plg_status measure_value(struct plg_solver *solver, const struct plg
 const struct plg_probe plg_probe_value = {
     .name = "value",
     .metrics = value_metrics,
-    .applies = has_model,
+    .applies = plg_solver_has_model,
     .measure = measure_value,
     .source = from_the_model,
 };
@@ -124,7 +119,7 @@ static enum plg_status measure_domination(struct plg_solver *solver, const struc
 const struct plg_probe plg_probe_domination = {
     .name = "domination",
     .metrics = domination_metrics,
-    .applies = has_model,
+    .applies = plg_solver_has_model,
     .measure = measure_domination,
     .source = from_the_model,
 };
@@ -164,19 +159,14 @@ const struct plg_probe plg_probe_exact_accuracy = {
     .metrics = plg_accuracy_metrics,
     .of_update = true,
     .in_report = true,
-    .applies = has_model,
+    .applies = plg_solver_has_model,
     .measure = measure_accuracy,
     .source = from_the_model,
 };
 
-static bool has_policy(const struct plg_solver *solver)
-{
-    return plg_pg_const(solver);
-}
-
 static bool from_either(const struct plg_solver *solver, struct plg_text *out)
 {
-    if (has_model(solver))
+    if (plg_solver_has_model(solver))
         return from_the_model(solver, out);
     plg_text_add(out, "∇J from %zu trajectories", plg_pg_const(solver)->params.ref_samples);
     return false;
@@ -192,7 +182,7 @@ const struct plg_probe plg_probe_stationarity = {
              .help = "The mean of true_grad_norm² so far, which the stationarity theorems bound."},
             {0}},
     .of_update = true,
-    .applies = has_policy,
+    .applies = plg_solver_has_policy,
     .source = from_either,
     .mean_square_of = "true_grad_norm",
 };

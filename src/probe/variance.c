@@ -390,11 +390,6 @@ static double less_noise(double length, double noise)
     return length > noise ? sqrt(length * length - noise * noise) : 0;
 }
 
-double plg_variance_signal(const struct plg_variance_report *report)
-{
-    return less_noise(report->gradient_norm, report->gradient_floor);
-}
-
 double plg_variance_bias(const struct plg_variance_row *row)
 {
     return row->biased ? less_noise(row->bias, row->bias_se) : 0;
@@ -404,7 +399,8 @@ double plg_variance_bias(const struct plg_variance_row *row)
 double plg_variance_needed(const struct plg_variance_report *report,
                            const struct plg_variance_row *row, double share)
 {
-    const double room = less_noise(share * plg_variance_signal(report), plg_variance_bias(row));
+    const double signal = less_noise(report->gradient_norm, report->gradient_floor);
+    const double room = less_noise(share * signal, plg_variance_bias(row));
     const double variance = isnan(row->variance_exact) ? row->variance : row->variance_exact;
     return room > 0 ? fmax(ceil(variance / (room * room)), 1) : INFINITY;
 }

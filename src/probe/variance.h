@@ -64,9 +64,7 @@ enum plg_status plg_variance_measure(struct plg_solver *solver,
 /* The row's name, unless that is too long for a table or a legend. */
 const char *plg_variance_short_name(const struct plg_variance_report *report, size_t row);
 
-/* ‖∇J^H‖, with the reference's own noise taken out; 0 if nothing is left. */
-double plg_variance_signal(const struct plg_variance_report *report);
-/* The bias likewise; 0 for an estimator that has none. */
+/* The bias, with its sampling noise taken out; 0 for an estimator that has none. */
 double plg_variance_bias(const struct plg_variance_row *row);
 /* The batch whose root-mean-square error is `share` of ‖∇J^H‖; infinite if there is none. */
 double plg_variance_needed(const struct plg_variance_report *report,
