@@ -78,22 +78,37 @@ static bool is_comment(const char *line)
     return line[0] == '#' && strchr(" #\r\n", line[1]);
 }
 
+/* The highest-ranking separator outside quotation marks, or 0. `quoted` lasts from line to line. */
+static char separator_in(const char *at, const char *end, bool *quoted)
+{
+    static const char ranked[] = ";\t,";
+    const char *best = ranked + strlen(ranked);
+    for (; at < end; at++) {
+        *quoted ^= *at == '"';
+        const char *mark = *quoted ? NULL : strchr(ranked, *at);
+        if (mark && mark < best)
+            best = mark;
+    }
+    return *best;
+}
+
 /* A semicolon or a tab outranks a comma, which may then be a decimal mark. The last line of
  * numbers near the top decides, since a title or a header may hold anything. */
 char plg_records_separator(const struct plg_file *file)
 {
     const char *at = file->text;
     char separator = ',';
+    bool quoted = false;
     for (int lines = 0; *at && lines < 20; at += strspn(at, "\r\n")) {
         const size_t length = strcspn(at, "\r\n"), indent = strspn(at, " \t");
         size_t end = length;
         while (end > indent && (at[end - 1] == ' ' || at[end - 1] == '\t'))
             end--;
-        const char *mark = ";\t,";
-        while (*mark && !memchr(at + indent, *mark, end - indent))
-            mark++;
-        if (*mark && !is_comment(at) && strcspn(at, "0123456789\r\n") < length) {
-            separator = *mark;
+        char mark = 0;
+        if (quoted || !is_comment(at))
+            mark = separator_in(at + indent, at + end, &quoted);
+        if (mark && strcspn(at, "0123456789\r\n") < length) {
+            separator = mark;
             lines++;
         }
         at += length;

@@ -8,7 +8,7 @@
 static const double LARGEST_ENTRY = 1e15, ROUNDING = 1e-9;
 
 struct reader {
-    const json_t *root;
+    json_t *root;
     struct plg_arena *arena;
     struct plg_error *error;
 };
@@ -24,11 +24,24 @@ static const json_t *item(const json_t *list, size_t index)
     return json_is_array(list) ? json_array_get(list, index) : list;
 }
 
+/* Other keys are ignored, so "Gamma" would otherwise leave the default in force unnoticed. */
+static enum plg_status check_case(const struct reader *reader, const char *key)
+{
+    for (void *at = json_object_iter(reader->root); at;
+         at = json_object_iter_next(reader->root, at))
+        if (plg_name_equals(json_object_iter_key(at), key))
+            return PLG_FAIL(reader->error, PLG_INVALID, "\"%s\" must be written \"%s\"",
+                            json_object_iter_key(at), key);
+    return PLG_OK;
+}
+
 /* With `diagonal` not NaN the key is optional, and stands for that multiple of the identity. */
 static enum plg_status read_matrix(const struct reader *reader, const char *key, size_t rows,
                                    size_t columns, double diagonal, double **matrix)
 {
     const json_t *value = json_object_get(reader->root, key);
+    if (!value)
+        PLG_TRY(check_case(reader, key));
     if (!value && isnan(diagonal))
         return PLG_FAIL(reader->error, PLG_INVALID, "\"%s\" is missing", key);
     *matrix = PLG_NEW(reader->arena, double, rows *columns);

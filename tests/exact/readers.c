@@ -192,6 +192,8 @@ Test(lqr, a_wrong_file_gets_its_cause)
     const struct refusal cases[] = {
         {"{\n\"A\": [1,]}", "f:2: "},
         {"[]", "expected an object"},
+        {"{\"A\": 1, \"B\": 1, \"Q\": 1, \"R\": 1, \"w\": 1}", "\"w\" must be written \"W\""},
+        {"{\"A\": 1, \"B\": 1, \"Q\": 1, \"R\": 1, \"Gamma\": 0.5}", "must be written \"gamma\""},
         {"{\"A\": 1, \"B\": 1, \"Q\": 1}", "f: \"R\" is missing"},
         {"{\"A\": [[1, 0], [0]], \"B\": [1, 0]}", "\"A\" must be 2×2"},
         {"{\"A\": 1, \"B\": \"1\"}", "row 1, column 1 of \"B\" is not a number"},

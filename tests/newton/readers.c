@@ -65,6 +65,7 @@ Test(readers, csv_variations_give_the_same_samples)
         {"# note\n,a,b,c,y\n0,0.5,0,-2,1\n1,0,0,0,0\n2,0,12.25,3,0\n", ""},
         {"a,town,b,c,y,note\n0.5,Ayr,0,-2,1,\n0,Ely,0,0,0,odd\n0,Rye,12.25,3,0,\n",
          "ignore=town,6"},
+        {"a,b,c,y,note\n0.5,0,-2,1,\n0,0,0,0,\n0,12.25,3,0,\"late; see\n1;\t2\"\n", "ignore=note"},
         {"ID,a,b,c,y\nx1,0.5,0,-2,1\nx2,0,0,0,0\nx3,0,12.25,3,0\n", ""},
         {"0,1,2,3\n0.5,0,-2,1\n0,0,0,0\n0,12.25,3,0\n", "header=on label=last"},
     };
