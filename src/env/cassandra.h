@@ -17,7 +17,7 @@ struct plg_rule {
 
 struct plg_rules {
     struct plg_rule *rules; /* from malloc() */
-    size_t count, capacity;
+    size_t count;
     unsigned patterns; /* bit p: some rule has wildcards at exactly the axes in the mask p */
 };
 

@@ -1,6 +1,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/array.h"
+#include "base/decimal.h"
 #include "base/vector.h"
 #include "env/cassandra.h"
 
@@ -26,11 +28,6 @@ struct parser {
     bool has_discount, has_values;
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_letter(char c)
 {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -53,7 +50,7 @@ static struct token token_after(const struct token *before)
     } else if (is_letter(*text)) {
         token.kind = NAME;
         for (size_t i = 0; i < token.length; i++)
-            if (!is_letter(text[i]) && !is_digit(text[i]) && text[i] != '_' && text[i] != '-')
+            if (!is_letter(text[i]) && !plg_is_digit(text[i]) && text[i] != '_' && text[i] != '-')
                 token.kind = MARK;
     } else {
         token.number = strtod(text, &end);
@@ -298,14 +295,8 @@ static enum plg_status add_rule(struct parser *p, struct statement *statement, d
     struct plg_rules *table = statement->table;
     if (p->out->T.count + p->out->O.count + p->out->R.count >= MAX_RULES)
         return PLG_FAIL(p->error, PLG_TOO_LARGE, "the file sets more than %d entries", MAX_RULES);
-    if (table->count == table->capacity) {
-        const size_t capacity = 2 * table->capacity + 64;
-        struct plg_rule *grown = realloc(table->rules, capacity * sizeof *grown);
-        if (!grown)
-            return PLG_NO_MEMORY(p->error);
-        table->rules = grown;
-        table->capacity = capacity;
-    }
+    if (!PLG_RESERVE(table->rules, table->count))
+        return PLG_NO_MEMORY(p->error);
     statement->rule.value = value;
     statement->rule.order = (uint32_t)table->count;
     table->rules[table->count++] = statement->rule;

@@ -54,10 +54,10 @@ enum plg_status plg_mdp_choose_features(struct plg_task *task, struct plg_mdp *m
         PLG_TRY(plg_files_get(&task->files, choice, &file, error));
         return plg_features_parse(file, mdp, &task->arena, &mdp->features, error);
     }
-    if (count < 1 || count > PLG_MAX_FEATURES || count != floor(count))
+    if (count < 1 || count > PLG_MDP_MAX_FEATURES || count != floor(count))
         return PLG_FAIL(error, PLG_INVALID,
                         "features must be auto, a file or a whole number from 1 to %d",
-                        PLG_MAX_FEATURES);
+                        PLG_MDP_MAX_FEATURES);
     mdp->features = random_features(mdp, (size_t)count, &task->arena);
     return plg_arena_check(&task->arena, "the features", error);
 }

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "env/mdp.h"
 
-enum { MAX_COLUMNS = PLG_MAX_FEATURES + 3 };
+enum { MAX_COLUMNS = PLG_MDP_MAX_FEATURES + 3 };
 static const double LARGEST_FEATURE = 1e15;
 
 enum role { FEATURE, STATE, ACTION, ROW_LABEL };
@@ -70,9 +70,9 @@ static enum plg_status begin_table(struct reader *reader)
     if (with_role[STATE] != with_role[ACTION] || with_role[STATE] > 1)
         return PLG_FAIL(reader->error, PLG_INVALID,
                         "the header must name one state and one action column, or neither");
-    if (!reader->count || reader->count > PLG_MAX_FEATURES)
+    if (!reader->count || reader->count > PLG_MDP_MAX_FEATURES)
         return PLG_FAIL(reader->error, PLG_INVALID, "there must be from 1 to %d features",
-                        PLG_MAX_FEATURES);
+                        PLG_MDP_MAX_FEATURES);
     reader->values = PLG_NEW(reader->arena, double, reader->mdp->pairs * reader->count);
     reader->given = PLG_NEW(reader->arena, bool, reader->mdp->pairs);
     return plg_arena_check(reader->arena, "the features", reader->error);
@@ -146,7 +146,7 @@ static enum plg_status read_row(void *context, struct plg_error *error)
         return PLG_OK;
     reader->field_count = reader->records.used;
     if (reader->field_count > MAX_COLUMNS)
-        return PLG_FAIL(error, PLG_TOO_LARGE, "the limit is %d features", PLG_MAX_FEATURES);
+        return PLG_FAIL(error, PLG_TOO_LARGE, "the limit is %d features", PLG_MDP_MAX_FEATURES);
     bool has_number = false;
     for (size_t c = 0; c < reader->field_count; c++, text += strlen(text) + 1) {
         double number;

@@ -224,7 +224,7 @@ const struct plg_task_type plg_task_plugin = {
         "polgrad. After rebuilding it, type the env command again. Start from my_env.c among the "
         "examples; see polgrad-environments(7).",
     .file = PLG_FILE_REQUIRED,
-    .extensions = PLG_WORDS("so", "dylib"),
+    .extensions = PLG_WORDS(".so", ".dylib"),
     .runs_code = true,
     .defaults = PLG_SCALAR_DEFAULTS,
     .open = open_plugin,

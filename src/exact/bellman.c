@@ -8,7 +8,7 @@ static const double TOLERANCE = 1e-14;
 /* A solution this much longer than its right side means a singular system. */
 static const double MAX_GROWTH = 1e12;
 
-struct plg_chain plg_chain_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
+static struct plg_chain alloc_chain(const struct plg_mdp *mdp, struct plg_arena *arena)
 {
     return (struct plg_chain){mdp->states, PLG_NEW(arena, uint32_t, mdp->states + 1),
                               PLG_NEW(arena, uint32_t, mdp->transitions + AHEAD),
@@ -16,8 +16,8 @@ struct plg_chain plg_chain_alloc(const struct plg_mdp *mdp, struct plg_arena *ar
                               PLG_NEW(arena, double, mdp->states)};
 }
 
-void plg_chain_set(struct plg_chain *chain, const struct plg_mdp *mdp, double gamma,
-                   const double *pi)
+static void set_chain(struct plg_chain *chain, const struct plg_mdp *mdp, double gamma,
+                      const double *pi)
 {
     uint32_t count = 0;
     for (size_t s = 0; s < mdp->states; s++) {
@@ -76,7 +76,7 @@ void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *
 struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
 {
     struct plg_bellman bellman = {
-        .mdp = mdp, .chain = plg_chain_alloc(mdp, arena), .factors = plg_factors_alloc(mdp, arena)};
+        .mdp = mdp, .chain = alloc_chain(mdp, arena), .factors = plg_factors_alloc(mdp, arena)};
     if (!bellman.factors)
         bellman.basis = PLG_NEW(arena, double, (RESTART + 1) * mdp->states);
     return bellman;
@@ -91,7 +91,7 @@ static enum plg_status endless(struct plg_error *error)
 enum plg_status plg_bellman_set(struct plg_bellman *bellman, double gamma, const double *pi,
                                 struct plg_error *error)
 {
-    plg_chain_set(&bellman->chain, bellman->mdp, gamma, pi);
+    set_chain(&bellman->chain, bellman->mdp, gamma, pi);
     if (bellman->factors && !plg_factors_set(bellman->factors, &bellman->chain))
         return endless(error);
     return PLG_OK;

@@ -13,9 +13,6 @@ struct plg_chain {
     double *leak; /* 1 − Σ weight, found without subtracting */
 };
 
-struct plg_chain plg_chain_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
-void plg_chain_set(struct plg_chain *chain, const struct plg_mdp *mdp, double gamma,
-                   const double *pi);
 /* out = γP_π x, or with its transpose. */
 void plg_chain_times(const struct plg_chain *chain, bool transposed, const double *x, double *out);
 

@@ -9,8 +9,9 @@ struct plg_values plg_values_alloc(const struct plg_mdp *mdp, struct plg_arena *
         PLG_NEW(arena, double, mdp->pairs), PLG_NEW(arena, double, mdp->states)};
 }
 
-void plg_policy_rewards(const struct plg_mdp *mdp, double tau, const double *pi,
-                        const double *log_pi, double *out)
+/* out[s] = Σ_a π (r − τ log π) */
+static void mean_rewards(const struct plg_mdp *mdp, double tau, const double *pi,
+                         const double *log_pi, double *out)
 {
     for (size_t s = 0; s < mdp->states; s++) {
         double mean = 0;
@@ -26,7 +27,7 @@ enum plg_status plg_values_find(struct plg_values *values, double gamma, double 
 {
     const struct plg_mdp *mdp = values->bellman.mdp;
     PLG_TRY(plg_bellman_set(&values->bellman, gamma, pi, error));
-    plg_policy_rewards(mdp, tau, pi, log_pi, values->reward);
+    mean_rewards(mdp, tau, pi, log_pi, values->reward);
     PLG_TRY(plg_bellman_solve(&values->bellman, false, values->reward, values->V, work, error));
     plg_bellman_back_up(mdp, gamma, values->V, values->Q);
     for (size_t pair = 0; tau > 0 && pair < mdp->pairs; pair++)
@@ -72,7 +73,7 @@ static enum plg_status value(struct plg_exact *exact, const struct plg_work *wor
                             f->table->log_probability, work, error));
     f->plain_V = objective.entropy > 0 ? f->spare_V : f->values.V;
     if (objective.entropy > 0) {
-        plg_policy_rewards(f->mdp, 0, pi, f->table->log_probability, f->values.reward);
+        mean_rewards(f->mdp, 0, pi, f->table->log_probability, f->values.reward);
         PLG_TRY(plg_bellman_solve(&f->values.bellman, false, f->values.reward, f->spare_V, work,
                                   error));
     }

@@ -21,9 +21,6 @@ enum plg_status plg_values_find(struct plg_values *values, double gamma, double 
 /* After plg_values_find(): Σ γᵗ P(s_t = s), which is d/(1−γ), and 0 in terminal states. */
 enum plg_status plg_values_visits(struct plg_values *values, double *visits,
                                   const struct plg_work *work, struct plg_error *error);
-/* out[s] = Σ_a π (r − τ log π) */
-void plg_policy_rewards(const struct plg_mdp *mdp, double tau, const double *pi,
-                        const double *log_pi, double *out);
 
 struct plg_finite_exact {
     struct plg_exact exact;

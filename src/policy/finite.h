@@ -22,7 +22,7 @@ struct plg_table {
 /* One thread's scratch. */
 struct plg_table_scratch {
     double *outputs, *weights; /* A each */
-    double *layers[2];         /* as wide as the widest hidden layer */
+    double *layers[2];         /* each has room for any hidden layer */
     double *row;               /* one window */
     double *counts;            /* [pair]; 0 between calls */
     uint32_t *visited;
@@ -41,8 +41,7 @@ struct plg_finite_map {
      * NULL if states share parameters. */
     void (*fit)(const struct plg_table *table, size_t s, const double *target, double *window);
 };
-extern const struct plg_finite_map plg_tabular_map, plg_log_linear_map, plg_direct_map,
-    plg_coin_map, plg_one_hot_network_map;
+extern const struct plg_finite_map plg_one_hot_network_map;
 
 /* The data of a struct plg_policy. */
 struct plg_finite {

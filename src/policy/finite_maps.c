@@ -49,8 +49,8 @@ static void tabular_fit(const struct plg_table *table, size_t s, const double *t
         window[a] = target[a] - mean;
 }
 
-const struct plg_finite_map plg_tabular_map = {false, read_window, tabular_push, tabular_pull,
-                                               tabular_fit};
+static const struct plg_finite_map tabular_map = {false, read_window, tabular_push, tabular_pull,
+                                                  tabular_fit};
 
 static const double *features_at(const struct plg_table *table, size_t s, size_t a)
 {
@@ -79,8 +79,8 @@ static void log_linear_pull(const struct plg_table *table, size_t s, const doubl
         plg_axpy(table->policy->dim, outputs[a], features_at(table, s, a), window);
 }
 
-const struct plg_finite_map plg_log_linear_map = {false, log_linear_forward, log_linear_push,
-                                                  log_linear_pull, NULL};
+static const struct plg_finite_map log_linear_map = {false, log_linear_forward, log_linear_push,
+                                                     log_linear_pull, NULL};
 
 /* Derivatives are taken along the simplex, so that scores have mean 0 and baselines add no bias.
  * A projected step is the same either way. This Jacobian is its own transpose. */
@@ -107,8 +107,8 @@ static void direct_fit(const struct plg_table *table, size_t s, const double *ta
         window[a] = table->probability[s * actions_of(table) + a] * target[a];
 }
 
-const struct plg_finite_map plg_direct_map = {true, read_window, direct_push, direct_pull,
-                                              direct_fit};
+static const struct plg_finite_map direct_map = {true, read_window, direct_push, direct_pull,
+                                                 direct_fit};
 
 static void coin_forward(const struct plg_table *table, size_t s, double *outputs)
 {
@@ -131,7 +131,8 @@ static void coin_pull(const struct plg_table *table, size_t s, const double *out
     *window += outputs[0] - outputs[1];
 }
 
-const struct plg_finite_map plg_coin_map = {true, coin_forward, coin_push, coin_pull, direct_fit};
+static const struct plg_finite_map coin_map = {true, coin_forward, coin_push, coin_pull,
+                                               direct_fit};
 
 /* The nearest point of the simplex is max(y − t, 0). Michelot's iteration finds t without a sort:
  * it rises each time, and drops the entries that it passes. */
@@ -162,7 +163,7 @@ void plg_finite_project(const struct plg_policy *policy, double *theta, void *sc
     (void)scratch;
     const struct plg_finite *finite = policy->data;
     for (size_t s = 0; finite->map->gives_probabilities && s < finite->mdp->states; s++)
-        if (finite->map == &plg_direct_map)
+        if (finite->map == &direct_map)
             project_simplex(policy->row_width, theta + s * policy->row_width);
         else if (isfinite(theta[s]))
             theta[s] = fmin(fmax(theta[s], COIN_MARGIN), 1 - COIN_MARGIN);
@@ -207,12 +208,12 @@ enum plg_status plg_finite_policy(enum plg_policy_kind kind, const struct plg_en
                                   .output_gain = spec->output_gain};
     size_t width = mdp->actions, windows = mdp->states;
     if (kind == PLG_POLICY_TABULAR) {
-        finite->map = &plg_tabular_map;
+        finite->map = &tabular_map;
     } else if (kind == PLG_POLICY_DIRECT) {
-        finite->map = mdp->one_probability ? &plg_coin_map : &plg_direct_map;
+        finite->map = mdp->one_probability ? &coin_map : &direct_map;
         width -= mdp->one_probability;
     } else if (kind == PLG_POLICY_LOG_LINEAR) {
-        finite->map = &plg_log_linear_map;
+        finite->map = &log_linear_map;
         finite->features = plg_mdp_features(mdp, arena);
         width = finite->features.count;
         windows = 1;

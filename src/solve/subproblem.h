@@ -43,7 +43,7 @@ struct plg_subproblem {
 
     struct plg_rows rows;
     double *right_side; /* set by plg_subproblem_pose() */
-    double *vectors[4]; /* scratch for the solvers */
+    double *vectors[3]; /* scratch for the solvers */
     float *floats[3];   /* padded, so that a row's window may overhang */
     double *dense;      /* for the direct solver */
     void *pivots;       /* likewise */
