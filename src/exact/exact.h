@@ -73,10 +73,4 @@ enum plg_status plg_exact_optimum(struct plg_exact *exact, bool regularised, dou
 /* After plg_exact_gradient(): F in full, dim × dim. `unit` is scratch for dim zeros. */
 void plg_exact_fisher(struct plg_exact *exact, double *unit, double *F);
 
-/* The factor of F. */
-static inline double plg_fisher_scale(double gamma)
-{
-    return gamma < 1 ? 1 - gamma : 1;
-}
-
 #endif

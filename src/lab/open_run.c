@@ -157,7 +157,7 @@ static void get_checkpoints(struct plg_store *store, struct plg_run *run)
 
 /* They only save time, so whatever does not fit is measured again. */
 static void get_samples(struct plg_store *store, const struct plg_run *run,
-                        struct plg_samples *samples)
+                        struct plg_measurements *samples)
 {
     double *columns = NULL, values[PLG_PROBE_MAX_METRICS];
     size_t count = 0, found = 0;

@@ -46,7 +46,7 @@ static unsigned finest_level(const struct plg_demand *demand, uint32_t end)
 static bool first_missing(const struct plg_demand *demand, struct plg_record *record,
                           unsigned *level, uint32_t *update)
 {
-    const struct plg_samples *samples = plg_record_samples(record, demand->column.probe);
+    const struct plg_measurements *samples = plg_record_samples(record, demand->column.probe);
     const struct plg_standing *standing = &record->standing;
     /* The ends of the curve come first, once they have stopped moving. */
     const uint32_t ends[] = {standing->update, standing->end, standing->end > 0};

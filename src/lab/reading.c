@@ -59,7 +59,7 @@ static struct plg_summary summarise(struct plg_record *record, struct plg_column
 {
     if (!column.probe)
         return plg_history_summarise(&record->history, column.index, first, limit);
-    const struct plg_samples *samples = plg_record_samples(record, column.probe);
+    const struct plg_measurements *samples = plg_record_samples(record, column.probe);
     struct plg_summary summary = {0};
     const size_t stop = plg_samples_before(samples, limit);
     for (size_t i = plg_samples_before(samples, first); i < stop; i++) {

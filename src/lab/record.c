@@ -112,15 +112,16 @@ void plg_run_set_current(struct plg_run *run, bool current)
     plg_replay_free(&parked);
 }
 
-struct plg_samples *plg_record_samples(struct plg_record *record, const struct plg_probe *probe)
+struct plg_measurements *plg_record_samples(struct plg_record *record,
+                                            const struct plg_probe *probe)
 {
-    struct plg_samples *samples = record->samples;
+    struct plg_measurements *samples = record->samples;
     while (samples->probe != probe)
         samples++;
     return samples;
 }
 
-size_t plg_samples_before(const struct plg_samples *samples, size_t update)
+size_t plg_samples_before(const struct plg_measurements *samples, size_t update)
 {
     size_t low = 0, high = samples->count;
     while (low < high) {
@@ -133,7 +134,7 @@ size_t plg_samples_before(const struct plg_samples *samples, size_t update)
     return low;
 }
 
-const double *plg_samples_get(const struct plg_samples *samples, uint32_t update)
+const double *plg_samples_get(const struct plg_measurements *samples, uint32_t update)
 {
     const size_t i = plg_samples_before(samples, update);
     if (i == samples->count || samples->rows[i * samples->width] != update)
@@ -141,7 +142,7 @@ const double *plg_samples_get(const struct plg_samples *samples, uint32_t update
     return &samples->rows[i * samples->width + 1];
 }
 
-bool plg_samples_put(struct plg_samples *samples, uint32_t update, const double *values)
+bool plg_samples_put(struct plg_measurements *samples, uint32_t update, const double *values)
 {
     const size_t place = plg_samples_before(samples, update), width = samples->width;
     if (!plg_samples_get(samples, update)) {

@@ -17,7 +17,7 @@ struct plg_segment {
 };
 
 /* What one probe has measured, in order of update. */
-struct plg_samples {
+struct plg_measurements {
     const struct plg_probe *probe;
     size_t width, count;
     double *rows; /* each is the update, then the values */
@@ -43,7 +43,7 @@ struct plg_record {
     struct plg_checkpoints checkpoints;
     struct plg_replay parked; /* a solver that stands where the run does, for the next to use */
     size_t probe_count;
-    struct plg_samples samples[];
+    struct plg_measurements samples[];
 };
 
 static inline struct plg_record *plg_record_lock(const struct plg_run *run)
@@ -70,10 +70,12 @@ bool plg_record_add_row(struct plg_record *record, const struct plg_solver *solv
 void plg_record_add_checkpoint(struct plg_record *record, struct plg_checkpoint *checkpoint,
                                uint32_t focus);
 
-struct plg_samples *plg_record_samples(struct plg_record *record, const struct plg_probe *probe);
-size_t plg_samples_before(const struct plg_samples *samples, size_t update);       /* how many */
-const double *plg_samples_get(const struct plg_samples *samples, uint32_t update); /* or NULL */
-bool plg_samples_put(struct plg_samples *samples, uint32_t update, const double *values);
+struct plg_measurements *plg_record_samples(struct plg_record *record,
+                                            const struct plg_probe *probe);
+size_t plg_samples_before(const struct plg_measurements *samples, size_t update); /* how many */
+const double *plg_samples_get(const struct plg_measurements *samples,
+                              uint32_t update); /* or NULL */
+bool plg_samples_put(struct plg_measurements *samples, uint32_t update, const double *values);
 
 /* These take the lock themselves. */
 

@@ -197,7 +197,7 @@ enum plg_status plg_replay_measure(struct plg_replay *replay, const struct plg_p
                                    struct plg_error *error)
 {
     struct plg_record *record = plg_record_lock(replay->run);
-    struct plg_samples *samples = plg_record_samples(record, probe);
+    struct plg_measurements *samples = plg_record_samples(record, probe);
     const bool known = samples->failure.status == PLG_OK && plg_samples_get(samples, update);
     const unsigned view = record->view;
     plg_record_unlock(record);

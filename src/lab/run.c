@@ -15,14 +15,14 @@ static struct plg_record *record_alloc(void)
     while (plg_probes[probe_count])
         probe_count++;
     struct plg_record *record =
-        calloc(1, sizeof *record + probe_count * sizeof(struct plg_samples));
+        calloc(1, sizeof *record + probe_count * sizeof(struct plg_measurements));
     if (!record)
         return NULL;
     atomic_init(&record->references, 1);
     pthread_mutex_init(&record->lock, NULL);
     record->probe_count = probe_count;
     for (size_t i = 0; i < probe_count; i++) {
-        struct plg_samples *samples = &record->samples[i];
+        struct plg_measurements *samples = &record->samples[i];
         samples->probe = plg_probes[i];
         for (samples->width = 1; samples->probe->metrics[samples->width - 1].name;)
             samples->width++;
@@ -94,7 +94,7 @@ static bool copy_past(const struct plg_record *from, uint32_t end, struct plg_re
          i++)
         plg_checkpoints_add(&to->checkpoints, from->checkpoints.items[i]);
     for (size_t i = 0; i < from->probe_count; i++) {
-        const struct plg_samples *samples = &from->samples[i];
+        const struct plg_measurements *samples = &from->samples[i];
         const size_t count = plg_samples_before(samples, (size_t)end + 1);
         for (size_t j = 0; j < count && samples->failure.status == PLG_OK; j++) {
             const double *row = &samples->rows[j * samples->width];

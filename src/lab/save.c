@@ -123,7 +123,7 @@ static void put_checkpoints(struct plg_store *store, struct plg_run *run)
     }
 }
 
-static void put_samples(struct writer *writer, unsigned run, const struct plg_samples *samples)
+static void put_samples(struct writer *writer, unsigned run, const struct plg_measurements *samples)
 {
     double *values = malloc(samples->count * sizeof *values);
     if (!values)

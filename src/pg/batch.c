@@ -74,7 +74,7 @@ double plg_pg_credit(const struct plg_pg *pg, size_t i)
 {
     const struct plg_visits *visits = &pg->visits;
     const double gamma = pg->params.gamma;
-    const double weight = visits->weight[i] * visits->advantage[i] / plg_visit_scale(gamma);
+    const double weight = visits->weight[i] * visits->advantage[i] / plg_fisher_scale(gamma);
     /* Steps are kept in proportion to γᵗ, by which REINFORCE does not weight them. */
     return pg->estimator.credit == PLG_CREDIT_TO_GO ? weight : weight / pow(gamma, visits->time[i]);
 }

@@ -92,7 +92,7 @@ static void pose_values(struct plg_pg *pg, const struct plg_visits *visits)
     const bool centred = params->policy == PLG_POLICY_TABULAR && !draws_fresh(params);
     const float *Q = centred ? visits->advantage : visits->to_go;
     for (size_t i = 0; i < visits->samples.count; i++)
-        pg->targets[i] = Q[i] / (float)plg_visit_scale(params->gamma);
+        pg->targets[i] = Q[i] / (float)plg_fisher_scale(params->gamma);
     pg->fisher = (struct plg_fisher){&pg->now, visits, PLG_ROW_FEATURE, pg->scratch};
     plg_pose_fisher(&pg->subproblem, &pg->fisher, pg->targets, pg->barrier_gradient,
                     params->damping);
@@ -119,7 +119,7 @@ static enum plg_status pose_fresh(struct plg_pg *pg, const struct plg_work *work
         return PLG_OK;
     }
     for (size_t i = 0; regression && i < visits->samples.count; i++)
-        visits->advantage[i] /= (float)plg_visit_scale(params->gamma);
+        visits->advantage[i] /= (float)plg_fisher_scale(params->gamma);
     pg->fisher = (struct plg_fisher){&pg->now, visits, PLG_ROW_SCORE, pg->scratch};
     plg_pose_fisher(&pg->subproblem, &pg->fisher, regression ? visits->advantage : NULL,
                     regression ? pg->barrier_gradient : pg->u, params->damping);

@@ -53,7 +53,8 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
     pg->batch = (struct plg_tally){0};
     pg->eta = plg_scheduled(params->schedule, params->eta, solver->update, params->schedule_scale,
                             params->gamma);
-    /* The last update left this θ in `other` and its own in `now`, and a table is dear to refill. */
+    /* The last update left this θ in `other` and its own in `now`, and a table is dear to refill.
+     */
     const struct plg_frozen previous = pg->now;
     pg->now = pg->other;
     pg->other = previous;

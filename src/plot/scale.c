@@ -43,7 +43,7 @@ struct plg_digits plg_number_brief(double number, int digits)
     return out;
 }
 
-double plg_round_up(double size)
+double plg_next_round_number(double size)
 {
     const double power = pow(10, floor(log10(size))), lead = size / power * (1 - SLACK);
     return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
@@ -94,7 +94,7 @@ struct plg_scale plg_scale_fit(const struct plg_axis *axis, struct plg_range dat
     scale.high = position(axis->log, data.high);
     spread(&scale);
     /* Round ends keep the axis still while data arrives. */
-    double grain = plg_round_up((scale.high - scale.low) / 10);
+    double grain = plg_next_round_number((scale.high - scale.low) / 10);
     if (axis->log && grain > 0.1)
         grain = fmax(grain, 1);
     if (data.low != asked.low)
@@ -125,9 +125,9 @@ static double multiples(double low, double high, double step)
 /* The least round step that has at most `most` multiples from low to high. */
 static double choose_step(double low, double high, size_t most, double least)
 {
-    double step = plg_round_up(fmax((high - low) / (double)(most + 1), least));
+    double step = plg_next_round_number(fmax((high - low) / (double)(most + 1), least));
     while (multiples(low, high, step) > (double)most)
-        step = plg_round_up(1.5 * step);
+        step = plg_next_round_number(1.5 * step);
     return step;
 }
 
@@ -150,7 +150,7 @@ static void tick_decades(struct plg_scale *scale, size_t most)
 {
     int step = 1;
     while (multiples(scale->low, scale->high, step) > (double)most)
-        step = step < 6 ? step + 1 : (int)plg_round_up(step + 1);
+        step = step < 6 ? step + 1 : (int)plg_next_round_number(step + 1);
     const bool plain = scale->low > -3.5 && scale->high < 4.5;
     for (int k = (int)ceil(scale->low / step - SLACK) * step; k <= scale->high + SLACK; k += step) {
         const double value = pow(10, k);
@@ -160,10 +160,10 @@ static void tick_decades(struct plg_scale *scale, size_t most)
 
 static void tick_one_two_five(struct plg_scale *scale)
 {
-    double value = plg_round_up(pow(10, scale->low));
+    double value = plg_next_round_number(pow(10, scale->low));
     while (log10(value) <= scale->high + SLACK) {
         add_tick(scale, value, plg_number_brief(value, 1));
-        value = plg_round_up(1.5 * value);
+        value = plg_next_round_number(1.5 * value);
     }
 }
 

@@ -33,6 +33,6 @@ void plg_scale_tick(struct plg_scale *scale, size_t most);
 double plg_scale_share(const struct plg_scale *scale, double value);
 
 /* The least of 1, 2 and 5 times a power of ten that is at least `size`, which is positive. */
-double plg_round_up(double size);
+double plg_next_round_number(double size);
 
 #endif

@@ -100,6 +100,12 @@ enum plg_status plg_policy_make(enum plg_policy_kind kind, const struct plg_env 
                                 const struct plg_policy_spec *spec, struct plg_arena *arena,
                                 struct plg_policy *policy, struct plg_error *error);
 
+/* The factor before Σ γᵗ in ν and in F. */
+static inline double plg_fisher_scale(double gamma)
+{
+    return gamma < 1 ? 1 - gamma : 1;
+}
+
 static inline struct plg_frozen plg_frozen_alloc(const struct plg_policy *policy,
                                                  struct plg_arena *arena)
 {

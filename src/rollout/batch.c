@@ -235,7 +235,7 @@ static void conclude(const struct plg_batch_request *request, size_t dim,
     struct plg_visits *visits = request->visits;
     if (!visits)
         return;
-    plg_visits_close(visits, plg_visit_scale(request->estimator->gamma) / tally->trajectories);
+    plg_visits_close(visits, plg_fisher_scale(request->estimator->gamma) / tally->trajectories);
     for (size_t i = 0; standardise && i < visits->samples.count; i++)
         visits->advantage[i] = (float)((visits->advantage[i] - mean) / deviation);
 }

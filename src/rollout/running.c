@@ -13,7 +13,7 @@ static void predict(const struct plg_baseline *baseline, const struct plg_block 
                     struct plg_weights *weights)
 {
     const double *past = baseline->data;
-    double sum = past[SUM], weight = past[WEIGHT], share = plg_visit_scale(baseline->gamma);
+    double sum = past[SUM], weight = past[WEIGHT], share = plg_fisher_scale(baseline->gamma);
     for (size_t t = 0; t < block->times && share > 1e-100; t++) {
         for (size_t i = block->first[t]; i < block->first[t + 1]; i++) {
             sum += share * weights->to_go[i];

@@ -19,12 +19,6 @@ struct plg_visits {
 struct plg_visits plg_visits_alloc(const struct plg_env *env, size_t capacity,
                                    struct plg_arena *arena);
 
-/* The factor before Σ γᵗ in ν and in F. */
-static inline double plg_visit_scale(double gamma)
-{
-    return gamma < 1 ? 1 - gamma : 1;
-}
-
 /* Replaces the visits by `count` stratified draws from the block, each step as likely as its γᵗ.
  * With no γᵗ and a count that allows it, that is every step once. live_share becomes the block's
  * Σ γᵗ, not yet scaled. */

@@ -115,7 +115,7 @@ static enum plg_status read_range(struct reading *reading, char *text, char *dot
     return PLG_OK;
 }
 
-static enum plg_status place(struct plg_grid *grid, const struct reading *reading,
+static enum plg_status place(struct plg_sweep_grid *grid, const struct reading *reading,
                              struct plg_error *error)
 {
     const struct plg_grid_axis *axis = &reading->axis;
@@ -141,8 +141,9 @@ static enum plg_status place(struct plg_grid *grid, const struct reading *readin
     return PLG_OK;
 }
 
-enum plg_status plg_grid_read(struct plg_grid *grid, char *word, const struct plg_task_type *type,
-                              struct plg_arena *arena, struct plg_error *error)
+enum plg_status plg_grid_read(struct plg_sweep_grid *grid, char *word,
+                              const struct plg_task_type *type, struct plg_arena *arena,
+                              struct plg_error *error)
 {
     char *text = strchr(word, '=');
     if (!text)
@@ -175,7 +176,7 @@ static void add_brief_value(struct plg_text *label, const struct plg_grid_axis *
                           : axis->values[index]);
 }
 
-static enum plg_status enter_point(const struct plg_grid *grid, size_t point, size_t points,
+static enum plg_status enter_point(const struct plg_sweep_grid *grid, size_t point, size_t points,
                                    const struct plg_plan *base, const struct plg_work *work,
                                    struct plg_roster *roster, struct plg_error *error)
 {
@@ -205,12 +206,12 @@ static enum plg_status enter_point(const struct plg_grid *grid, size_t point, si
     return status;
 }
 
-enum plg_status plg_grid_enter(const struct plg_grid *grid, const struct plg_plan *base,
+enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, const struct plg_plan *base,
                                const struct plg_work *work, struct plg_roster *roster,
                                struct plg_error *error)
 {
     /* With no other axis, the settings that were given are a grid of one point. */
-    struct plg_grid whole = *grid;
+    struct plg_sweep_grid whole = *grid;
     const char *values[PLG_MAX_GRID_AXES];
     for (size_t i = 0; grid->count == 0 && i < grid->fixed.count && i < PLG_MAX_GRID_AXES; i++) {
         values[i] = grid->fixed.entries[i].value;
@@ -229,7 +230,7 @@ enum plg_status plg_grid_enter(const struct plg_grid *grid, const struct plg_pla
     return PLG_OK;
 }
 
-void plg_grid_free(struct plg_grid *grid)
+void plg_grid_free(struct plg_sweep_grid *grid)
 {
     plg_config_free(&grid->fixed);
 }

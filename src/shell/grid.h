@@ -13,19 +13,20 @@ struct plg_grid_axis {
 };
 
 /* Starts zeroed. */
-struct plg_grid {
+struct plg_sweep_grid {
     struct plg_grid_axis axes[PLG_MAX_GRID_AXES];
     size_t count;
     struct plg_config fixed; /* settings that were given one value */
 };
 
 /* Reads one word, which it cuts up and keeps. */
-enum plg_status plg_grid_read(struct plg_grid *grid, char *word, const struct plg_task_type *type,
-                              struct plg_arena *arena, struct plg_error *error);
+enum plg_status plg_grid_read(struct plg_sweep_grid *grid, char *word,
+                              const struct plg_task_type *type, struct plg_arena *arena,
+                              struct plg_error *error);
 /* An entrant for each point of the grid around `base`. The last axis varies fastest. */
-enum plg_status plg_grid_enter(const struct plg_grid *grid, const struct plg_plan *base,
+enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, const struct plg_plan *base,
                                const struct plg_work *work, struct plg_roster *roster,
                                struct plg_error *error);
-void plg_grid_free(struct plg_grid *grid);
+void plg_grid_free(struct plg_sweep_grid *grid);
 
 #endif

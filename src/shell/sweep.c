@@ -4,7 +4,7 @@
 
 struct sweep {
     struct plg_contest contest;
-    struct plg_grid grid;
+    struct plg_sweep_grid grid;
     const char *jobs; /* a folder, or NULL */
 };
 

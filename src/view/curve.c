@@ -36,8 +36,8 @@ static double axis_end(const struct plg_scene *scene, struct plg_column unit, do
         return fmax(standing.limit, reached);
     if (reached <= 0)
         return budgeted && budget->count > 0 ? budget->count : 10;
-    const double jump = plg_round_up(reached / OVERSHOOT);
-    const double grain = standing.training ? jump : plg_round_up(jump / 10);
+    const double jump = plg_next_round_number(reached / OVERSHOOT);
+    const double grain = standing.training ? jump : plg_next_round_number(jump / 10);
     return fmax(reached, ceil(reached / OVERSHOOT / grain) * grain);
 }
 

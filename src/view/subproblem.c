@@ -123,15 +123,10 @@ static void draw_spectrum(const struct plg_scene *scene, struct plg_figure *figu
         plg_layer_point(plg_figure_add(figure, PLG_LEVELS, grey, "damping"), 0, inside->damping);
 }
 
-static bool has_policy(const struct plg_solver *solver)
-{
-    return plg_pg_const(solver);
-}
-
 const struct plg_pane plg_pane_spectrum = {
     .name = "spectrum",
     .help = "The eigenvalues of the Fisher matrix, beside the damping.",
-    .applies = has_policy,
+    .applies = plg_solver_has_policy,
     .draw = draw_spectrum,
     .study = study,
     .stance = PLG_JUST_MADE,
