@@ -178,7 +178,7 @@ static void get_samples(struct plg_store *store, const struct plg_run *run,
         for (size_t column = 1; column < samples->width; column++)
             values[column - 1] = columns[column * count + i];
         if (columns[i] >= 0 && columns[i] <= run->record->standing.end)
-            plg_samples_put(samples, (uint32_t)columns[i], values);
+            plg_measurements_put(samples, (uint32_t)columns[i], values);
     }
     free(columns);
 }

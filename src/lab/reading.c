@@ -16,7 +16,8 @@ double plg_run_value(const struct plg_run *run, struct plg_column column, uint32
     struct plg_record *record = plg_record_lock(run);
     double value = NAN;
     if (column.probe) {
-        const double *values = plg_samples_get(plg_record_samples(record, column.probe), update);
+        const double *values =
+            plg_measurements_get(plg_record_samples(record, column.probe), update);
         value = values ? values[column.index] : NAN;
     } else if (update <= record->standing.end) {
         value = plg_history_get(&record->history, column.index, update);
@@ -28,7 +29,7 @@ double plg_run_value(const struct plg_run *run, struct plg_column column, uint32
 bool plg_run_measured(const struct plg_run *run, const struct plg_probe *probe, uint32_t update)
 {
     struct plg_record *record = plg_record_lock(run);
-    const bool measured = plg_samples_get(plg_record_samples(record, probe), update);
+    const bool measured = plg_measurements_get(plg_record_samples(record, probe), update);
     plg_record_unlock(record);
     return measured;
 }
@@ -61,8 +62,8 @@ static struct plg_summary summarise(struct plg_record *record, struct plg_column
         return plg_history_summarise(&record->history, column.index, first, limit);
     const struct plg_measurements *samples = plg_record_samples(record, column.probe);
     struct plg_summary summary = {0};
-    const size_t stop = plg_samples_before(samples, limit);
-    for (size_t i = plg_samples_before(samples, first); i < stop; i++) {
+    const size_t stop = plg_measurements_before(samples, limit);
+    for (size_t i = plg_measurements_before(samples, first); i < stop; i++) {
         const double *row = &samples->rows[i * samples->width];
         plg_summary_add(&summary, (size_t)row[0], row[1 + column.index]);
     }

@@ -121,7 +121,7 @@ struct plg_measurements *plg_record_samples(struct plg_record *record,
     return samples;
 }
 
-size_t plg_samples_before(const struct plg_measurements *samples, size_t update)
+size_t plg_measurements_before(const struct plg_measurements *samples, size_t update)
 {
     size_t low = 0, high = samples->count;
     while (low < high) {
@@ -134,18 +134,18 @@ size_t plg_samples_before(const struct plg_measurements *samples, size_t update)
     return low;
 }
 
-const double *plg_samples_get(const struct plg_measurements *samples, uint32_t update)
+const double *plg_measurements_get(const struct plg_measurements *samples, uint32_t update)
 {
-    const size_t i = plg_samples_before(samples, update);
+    const size_t i = plg_measurements_before(samples, update);
     if (i == samples->count || samples->rows[i * samples->width] != update)
         return NULL;
     return &samples->rows[i * samples->width + 1];
 }
 
-bool plg_samples_put(struct plg_measurements *samples, uint32_t update, const double *values)
+bool plg_measurements_put(struct plg_measurements *samples, uint32_t update, const double *values)
 {
-    const size_t place = plg_samples_before(samples, update), width = samples->width;
-    if (!plg_samples_get(samples, update)) {
+    const size_t place = plg_measurements_before(samples, update), width = samples->width;
+    if (!plg_measurements_get(samples, update)) {
         if (!plg_reserve(&samples->rows, samples->count, width * sizeof(double)))
             return false;
         memmove(&samples->rows[(place + 1) * width], &samples->rows[place * width],

@@ -72,10 +72,11 @@ void plg_record_add_checkpoint(struct plg_record *record, struct plg_checkpoint 
 
 struct plg_measurements *plg_record_samples(struct plg_record *record,
                                             const struct plg_probe *probe);
-size_t plg_samples_before(const struct plg_measurements *samples, size_t update); /* how many */
-const double *plg_samples_get(const struct plg_measurements *samples,
-                              uint32_t update); /* or NULL */
-bool plg_samples_put(struct plg_measurements *samples, uint32_t update, const double *values);
+size_t plg_measurements_before(const struct plg_measurements *samples,
+                               size_t update); /* how many */
+const double *plg_measurements_get(const struct plg_measurements *samples,
+                                   uint32_t update); /* or NULL */
+bool plg_measurements_put(struct plg_measurements *samples, uint32_t update, const double *values);
 
 /* These take the lock themselves. */
 

@@ -198,7 +198,7 @@ enum plg_status plg_replay_measure(struct plg_replay *replay, const struct plg_p
 {
     struct plg_record *record = plg_record_lock(replay->run);
     struct plg_measurements *samples = plg_record_samples(record, probe);
-    const bool known = samples->failure.status == PLG_OK && plg_samples_get(samples, update);
+    const bool known = samples->failure.status == PLG_OK && plg_measurements_get(samples, update);
     const unsigned view = record->view;
     plg_record_unlock(record);
     if (known)
@@ -216,7 +216,7 @@ enum plg_status plg_replay_measure(struct plg_replay *replay, const struct plg_p
 
     plg_record_lock(replay->run);
     if (view == record->view) {
-        if (!plg_samples_put(samples, update, values))
+        if (!plg_measurements_put(samples, update, values))
             status = PLG_NO_MEMORY(error);
         if (status != PLG_OK)
             samples->failure = *error;

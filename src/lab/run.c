@@ -95,10 +95,10 @@ static bool copy_past(const struct plg_record *from, uint32_t end, struct plg_re
         plg_checkpoints_add(&to->checkpoints, from->checkpoints.items[i]);
     for (size_t i = 0; i < from->probe_count; i++) {
         const struct plg_measurements *samples = &from->samples[i];
-        const size_t count = plg_samples_before(samples, (size_t)end + 1);
+        const size_t count = plg_measurements_before(samples, (size_t)end + 1);
         for (size_t j = 0; j < count && samples->failure.status == PLG_OK; j++) {
             const double *row = &samples->rows[j * samples->width];
-            copied &= plg_samples_put(&to->samples[i], (uint32_t)row[0], row + 1);
+            copied &= plg_measurements_put(&to->samples[i], (uint32_t)row[0], row + 1);
         }
     }
     return copied;

@@ -43,7 +43,7 @@ struct plg_row_summary plg_group_summarise(const struct plg_group *group, size_t
 {
     const size_t seeds = group->params.seeds;
     struct plg_row_summary summary = {.row = row};
-    double *const finals = malloc(4 * seeds * sizeof(double));
+    double *const finals = calloc(4 * seeds, sizeof(double));
     if (!finals)
         return (struct plg_row_summary){row, .final = {NAN, NAN}, .auc = {NAN, NAN},
                                         .metric = {NAN, NAN}, .to_target = {NAN, NAN, NAN}};
