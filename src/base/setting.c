@@ -49,6 +49,16 @@ static void describe_words(const char *const *words, bool more_follows, struct p
     }
 }
 
+/* A long row of zeros is hard to count, so a large power of ten is written as one. */
+static void describe_limit(const char *before, double limit, struct plg_text *out)
+{
+    const double power = limit != 0 ? round(log10(fabs(limit))) : 0;
+    if (power >= 6 && fabs(fabs(limit) / pow(10, power) - 1) < 1e-12)
+        plg_text_add(out, "%s%s1e%.0f", before, limit < 0 ? "-" : "", power);
+    else
+        plg_text_add(out, "%s%.10g", before, limit);
+}
+
 void plg_setting_describe_range(const struct plg_setting *setting, struct plg_text *out)
 {
     const enum plg_setting_type type = setting->type;
@@ -65,10 +75,9 @@ void plg_setting_describe_range(const struct plg_setting *setting, struct plg_te
         return;
     plg_text_add(out, type == PLG_LIST ? "a list of %snumbers " : "a %snumber ",
                  is_whole(setting) ? "whole " : "");
-    plg_text_add(out,
-                 setting->flags & PLG_SETTING_ABOVE_MIN ? "above %.10g, up to %.10g"
-                                                        : "from %.10g to %.10g",
-                 setting->min, setting->max);
+    const bool above = setting->flags & PLG_SETTING_ABOVE_MIN;
+    describe_limit(above ? "above " : "from ", setting->min, out);
+    describe_limit(above ? ", up to " : " to ", setting->max, out);
     if (type == PLG_AMOUNT) {
         plg_text_add(out, setting->words ? ", in " : ", with its unit");
         describe_words(setting->words, false, out);

@@ -141,7 +141,7 @@ static enum plg_status start(struct plg_solver *solver, const struct plg_config 
 }
 
 const struct plg_family plg_pg_family = {
-    .name = "policy gradient",
+    .name = "policy gradients",
     .tasks = plg_env_tasks,
     .algorithms = plg_pg_algorithms,
     .settings = plg_pg_settings,

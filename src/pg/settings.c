@@ -45,7 +45,8 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(eta),
      .max = 1e12,
      .initial = "0.01",
-     .help = "The step size. Under optimizer=kl it is the mean KL of a step."},
+     .help = "The step size. Under optimizer=kl it is instead the mean KL divergence by which a "
+             "step changes the policy."},
     {.name = "N",
      .gloss = "batch size",
      .type = PLG_AMOUNT,
@@ -55,7 +56,8 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e8,
      .words = PLG_WORDS("trajectories", "steps"),
      .initial = "16",
-     .help = "The batch, in trajectories, or in steps as in N=1000steps."},
+     .help = "The size of the batch from which the gradient is estimated. It counts trajectories, "
+             "or steps if you write it as in N=1000steps."},
     {.name = "B",
      .gloss = "small batch",
      .type = PLG_COUNT,
@@ -64,7 +66,8 @@ const struct plg_setting plg_pg_settings[] = {
      .min = 1,
      .max = 1e8,
      .initial = "8",
-     .help = "The trajectories in the small batch of an inner update."},
+     .help = "The number of trajectories in the small batch with which a variance-reduced method "
+             "corrects its estimate."},
     {.name = "m",
      .gloss = "updates in an epoch",
      .type = PLG_COUNT,
@@ -73,7 +76,8 @@ const struct plg_setting plg_pg_settings[] = {
      .min = 1,
      .max = 1e9,
      .initial = "3",
-     .help = "The updates in an epoch: one on N trajectories, then m - 1 on B each."},
+     .help = "The number of updates in an epoch. The first draws N trajectories, and each of the "
+             "others draws B."},
     {.name = "storm_alpha",
      .gloss = "share forgotten",
      .type = PLG_REAL,
@@ -106,14 +110,15 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(gamma),
      .max = 1,
      .initial = "0.99",
-     .help = "The discount."},
+     .help = "The discount factor: a reward t steps ahead counts γ^t times as much."},
     {.name = "preset",
      .type = PLG_CHOICE,
      .offset = FIELD(preset),
      .words = PLG_WORDS("tuned", "analysed", "reported"),
      .initial = "tuned",
-     .help = "The defaults: our best, the paper's pseudo-code with nothing added, or what its "
-             "experiments ran."},
+     .help =
+         "Which set of defaults to use. tuned is the best that we found, analysed is the paper's "
+         "pseudo-code with nothing added, and reported is what the paper's experiments ran."},
 
     {.name = "estimator",
      .type = PLG_CHOICE,
@@ -121,8 +126,9 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(estimator),
      .words = PLG_WORDS("reinforce", "gpomdp", "reward-to-go", "exact"),
      .initial = "gpomdp",
-     .help = "Credits each action with the whole return, or with the rewards that follow it; or "
-             "takes the exact gradient from the model."},
+     .help = "How the gradient is estimated. reinforce credits each action with the whole return. "
+             "gpomdp, or reward-to-go, credits it only with the rewards that follow it. exact "
+             "takes the gradient from the task's model."},
     {.name = "baseline",
      .type = PLG_MIXED,
      .flags = PLG_SETTING_CLAIMED,
@@ -131,8 +137,10 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e12,
      .words = PLG_WORDS("none", "mean", "linear", "value", "exact", "running"),
      .initial = "linear",
-     .help = "What is subtracted from the return: the other trajectories' mean, a fit to earlier "
-             "batches, the model's V, or the running mean of all returns (biased)."},
+     .help = "What is subtracted from the return to reduce the variance. mean is the mean of the "
+             "batch's other trajectories. linear and value are fitted to earlier batches, by "
+             "linear regression or by a critic. exact is the model's own V. running is the mean of "
+             "all returns so far, which is biased."},
     {.name = "baseline_memory",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -157,7 +165,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 10,
      .initial = "0.01",
      .applies = has_critic,
-     .help = "Adam's rate for that network."},
+     .help = "The step size of Adam as it trains the critic's network."},
     {.name = "critic_iters",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_CLAIMED,
@@ -165,7 +173,8 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e4,
      .initial = "32",
      .applies = has_critic,
-     .help = "That network's minibatch steps on each batch, once the batch has been used."},
+     .help = "How many minibatch steps the critic's network takes on each batch, after the policy "
+             "has used the batch."},
     {.name = "gae_lambda",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED,
@@ -173,14 +182,16 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1,
      .initial = "1",
      .applies = to_go,
-     .help = "Below 1, trusts the baseline over later rewards (GAE): less variance, some bias."},
+     .help = "The λ of generalised advantage estimation (GAE). Below 1, the baseline stands in for "
+             "some of the later rewards, which lowers the variance and adds bias."},
     {.name = "gamma_t",
      .type = PLG_SWITCH,
      .flags = PLG_SETTING_CLAIMED,
      .offset = FIELD(gamma_t),
      .initial = "on",
      .applies = to_go,
-     .help = "Weights step t by γ^t, as the gradient does. Off is common, and biased."},
+     .help = "Whether step t is weighted by γ^t, as it is in the true gradient. Most practical "
+             "code turns this off, which biases the estimate."},
     {.name = "normalize",
      .symbol = "normalise",
      .type = PLG_SWITCH,
@@ -188,7 +199,8 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(normalize),
      .initial = "off",
      .applies = built_in,
-     .help = "Standardises the advantages over the batch. Biased."},
+     .help = "Whether the advantages are shifted and scaled to mean 0 and variance 1 over the "
+             "batch. That biases the estimate."},
     {.name = "entropy",
      .type = PLG_REAL,
      .flags = PLG_SETTING_LOG,
@@ -203,16 +215,16 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e6,
      .initial = "0",
      .applies = on_an_mdp,
-     .help =
-         "The weight of the log barrier on a finite task: J gains this times the mean of log π."},
+     .help = "The weight of the log barrier on a finite task, which keeps probabilities away from "
+             "0. The objective gains this weight times the mean of log π."},
     {.name = "ess_min",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED,
      .offset = FIELD(ess_min),
      .max = 1,
      .initial = "0.3",
-     .help = "Ends an epoch early when the importance weights' effective sample share falls below "
-             "this."},
+     .help = "An epoch ends early when the effective sample size of its importance weights, as a "
+             "share of B, falls below this."},
     {.name = "weight_cap",
      .type = PLG_MIXED,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -221,7 +233,8 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e30,
      .words = PLG_WORDS("none"),
      .initial = "none",
-     .help = "Clips the importance weights at this. Biased."},
+     .help = "The largest importance weight; any above it is cut down to it. That biases the "
+             "estimate."},
 
     {.name = "solver",
      .type = PLG_CHOICE,
@@ -229,7 +242,8 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(solver),
      .words = PLG_WORDS("sgd", "cg", "direct", "sketch", "none"),
      .initial = "sgd",
-     .help = "How the subproblem F w = u is solved. With none, w = u."},
+     .help = "How a natural method solves its subproblem F w = u: by averaged SGD, by conjugate "
+             "gradients, directly, or by random sketches. With none, w is simply u."},
     {.name = "sgd_iters",
      .gloss = "SGD iterations",
      .symbol = "T",
@@ -240,7 +254,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e7,
      .initial = "500",
      .applies = by_sgd,
-     .help = "The iterations of the subproblem's averaged SGD."},
+     .help = "How many iterations solver=sgd makes on the subproblem."},
     {.name = "sgd_alpha",
      .symbol = "α",
      .type = PLG_MIXED,
@@ -250,7 +264,8 @@ const struct plg_setting plg_pg_settings[] = {
      .words = PLG_WORDS("auto"),
      .initial = "auto",
      .applies = by_sgd,
-     .help = "The step size of that SGD; auto is 1/(4G²), with G² from the sampled scores."},
+     .help = "The step size of solver=sgd. auto is 1/(4G²), where G² is the squared length of the "
+             "sampled scores."},
     {.name = "cg_iters",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -259,7 +274,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e5,
      .initial = "10",
      .applies = by_cg,
-     .help = "The most iterations of conjugate gradients."},
+     .help = "The most iterations that solver=cg makes on the subproblem."},
     {.name = "sketch",
      .type = PLG_CHOICE,
      .flags = PLG_SETTING_CLAIMED,
@@ -267,8 +282,8 @@ const struct plg_setting plg_pg_settings[] = {
      .words = PLG_WORDS(PLG_SKETCH_WORDS),
      .initial = "batch",
      .applies = by_sketch,
-     .help = "What solver=sketch projects onto: one equation, an average, a batch, or Gaussian "
-             "mixtures."},
+     .help = "What each step of solver=sketch projects onto: one sampled equation, the average of "
+             "several, a batch of them, or Gaussian mixtures of them."},
     {.name = "sketch_size",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -277,7 +292,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1024,
      .initial = "32",
      .applies = by_sketch,
-     .help = "The equations in each sketch."},
+     .help = "The number of equations in each sketch."},
     {.name = "sketch_iters",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -286,30 +301,32 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e6,
      .initial = "20",
      .applies = by_sketch,
-     .help = "The projections of solver=sketch, which starts from the last update's w."},
+     .help = "How many projections solver=sketch makes. It starts from the last update's w."},
     {.name = "damping",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
      .offset = FIELD(damping),
      .max = 1e6,
      .initial = "0.01",
-     .help = "Added to F's diagonal, times the share of ν in which the episode is still running."},
+     .help = "What is added to the diagonal of the Fisher matrix F, to keep w short where F is "
+             "nearly singular. Where episodes end early, it is scaled down by the share of "
+             "discounted time for which they are still running."},
     {.name = "sampler",
      .type = PLG_CHOICE,
      .flags = PLG_SETTING_CLAIMED,
      .offset = FIELD(sampler),
      .words = PLG_WORDS("batch", "fresh"),
      .initial = "batch",
-     .help = "The subproblem's samples: from the batch at hand, or a fresh rollout for each, which "
-             "counts."},
+     .help = "Where the subproblem's samples come from. batch takes them from the batch at hand. "
+             "fresh draws a new rollout for each one, and those count as trajectories."},
     {.name = "mirror",
      .type = PLG_CHOICE,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_START,
      .offset = FIELD(mirror),
      .words = PLG_WORDS("kl", "euclidean"),
      .initial = "kl",
-     .help =
-         "The geometry of mirror descent: multiply the probabilities, or add to them and project."},
+     .help = "The geometry of mirror descent. kl multiplies the probabilities, and euclidean adds "
+             "to them and projects the result."},
     {.name = "kept_steps",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -334,7 +351,7 @@ const struct plg_setting plg_pg_settings[] = {
      .min = 1,
      .max = 1e4,
      .initial = "4",
-     .help = "The passes that PPO makes over a batch's kept steps."},
+     .help = "How many passes PPO makes over a batch's kept steps."},
     {.name = "ppo_minibatch",
      .type = PLG_COUNT,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -342,7 +359,7 @@ const struct plg_setting plg_pg_settings[] = {
      .min = 1,
      .max = 1e7,
      .initial = "128",
-     .help = "The most kept steps in one of PPO's minibatches."},
+     .help = "The largest number of steps in one of PPO's minibatches."},
 
     {.name = "optimizer",
      .symbol = "optimiser",
@@ -351,14 +368,17 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(optimizer),
      .words = PLG_WORDS(PLG_OPTIMIZER_NAMES),
      .initial = "plain",
-     .help = "The step rule: θ += η w, Adagrad, Adam, or the length at which the mean KL is η."},
+     .help = "The step rule, which turns the direction w into a step. plain adds η w to θ, adagrad "
+             "and adam scale each coordinate, and kl takes the length at which the mean KL "
+             "divergence is η."},
     {.name = "schedule",
      .type = PLG_CHOICE,
      .flags = PLG_SETTING_CLAIMED,
      .offset = FIELD(schedule),
      .words = PLG_WORDS(PLG_SCHEDULE_NAMES),
      .initial = "constant",
-     .help = "η at update k: η, η/√(1 + k/k₀), η/(1 + k/k₀), or η/γ^k."},
+     .help = "How the step size changes with the update k. constant keeps η, sqrt gives η/√(1 + "
+             "k/k₀), inverse gives η/(1 + k/k₀), and geometric gives η/γ^k."},
     {.name = "schedule_scale",
      .type = PLG_REAL,
      .flags = PLG_SETTING_LOG | PLG_SETTING_ABOVE_MIN,
@@ -366,7 +386,8 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e9,
      .initial = "1",
      .applies = decaying,
-     .help = "The k₀ of a decaying schedule, in updates."},
+     .help = "The k₀ of a decaying schedule: roughly, the number of updates before the step size "
+             "begins to fall."},
     {.name = "max_scale",
      .type = PLG_MIXED,
      .flags = PLG_SETTING_LOG | PLG_SETTING_ABOVE_MIN,
@@ -383,7 +404,8 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(line_search),
      .initial = "off",
      .applies = can_search,
-     .help = "Shrinks a step until TRPO's surrogate, or an exact J, improves, or else stays put."},
+     .help = "Whether a step is shortened until TRPO's surrogate objective, or the exact J, "
+             "improves. If no length does, θ stays where it is."},
     {.name = "beta1",
      .symbol = "β1",
      .type = PLG_REAL,
@@ -391,7 +413,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 0.99999,
      .initial = "0.9",
      .applies = by_adam,
-     .help = "Adam's decay of the mean."},
+     .help = "The decay rate of Adam's running mean of the direction."},
     {.name = "beta2",
      .symbol = "β2",
      .type = PLG_REAL,
@@ -399,7 +421,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 0.99999,
      .initial = "0.999",
      .applies = by_adam,
-     .help = "Adam's decay of the mean square."},
+     .help = "The decay rate of Adam's running mean of the direction's square."},
 
     {.name = "policy",
      .type = PLG_CHOICE,
@@ -475,7 +497,8 @@ const struct plg_setting plg_pg_settings[] = {
      .min = 8,
      .max = 1e8,
      .initial = "1000",
-     .help = "The trajectories that the sampled reference for ∇J and w* begins with."},
+     .help = "How many trajectories the reference begins with. The reference is the independent "
+             "sample that stands for the true ∇J and w* on a task without a model."},
     {.name = "ref_limit",
      .type = PLG_MIXED,
      .flags = PLG_SETTING_VIEW | PLG_SETTING_WHOLE,
@@ -484,8 +507,8 @@ const struct plg_setting plg_pg_settings[] = {
      .words = PLG_WORDS("auto"),
      .initial = "auto",
      .former = "0",
-     .help = "The most trajectories that it goes on to while it is too noisy; auto is as many as "
-             "are quick, up to 64 times ref_samples."},
+     .help = "The most trajectories that the reference grows to while it is too noisy. auto allows "
+             "as many as can be drawn quickly, up to 64 times ref_samples."},
     {.name = "ref_damping",
      .type = PLG_MIXED,
      .flags = PLG_SETTING_VIEW | PLG_SETTING_LOG | PLG_SETTING_ABOVE_MIN,
@@ -493,7 +516,7 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e6,
      .words = PLG_WORDS("auto"),
      .initial = "auto",
-     .help = "The damping of that reference's w*; auto is the run's own if that is positive, and "
-             "otherwise 0.01."},
+     .help = "The damping with which the reference computes w*. auto takes the run's own if that "
+             "is positive, and otherwise 0.01."},
     {0},
 };

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "shell/session.h"
+#include "shell/usage.h"
 
 const struct plg_setting plg_at_option[] = {
     {.name = "at",
@@ -189,24 +190,22 @@ static void add_meaning(const struct plg_setting *option, bool with_default, str
     if (option->type == PLG_PATH || (option->flags & PLG_SETTING_UPDATE) ||
         (!has_key(option) && option->type != PLG_COUNT))
         return;
-    plg_text_add(out, " It is ");
+    plg_text_add(out, " It may be ");
     plg_setting_describe_range(option, out);
     if (with_default && option->initial)
-        plg_text_add(out, "; %s unless you say", option->initial);
+        plg_text_add(out, ". The default is %s", option->initial);
     plg_text_add(out, ".");
 }
 
-void plg_call_say_options(struct plg_call *call, const struct plg_command *command)
+bool plg_describe_option(const struct plg_command *command, size_t index, struct plg_text *label,
+                         struct plg_text *meaning)
 {
-    const struct plg_setting *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
-        struct plg_text label = {0}, meaning = {0};
-        add_label(option, &label);
-        add_meaning(option, i < count_rows(command->options), &meaning);
-        plg_call_say_entry(call, plg_text_string(&label), plg_text_string(&meaning));
-        plg_text_free(&label);
-        plg_text_free(&meaning);
+    const struct plg_setting *option = option_at(command, index);
+    if (option) {
+        add_label(option, label);
+        add_meaning(option, index < count_rows(command->options), meaning);
     }
+    return option != NULL;
 }
 
 void plg_offer_options(struct plg_completer *completer, const struct plg_command *command)

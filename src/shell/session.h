@@ -95,7 +95,6 @@ unsigned plg_statement_flags(const struct plg_statement *statement);
 
 /* Takes them out of call->words. */
 enum plg_status plg_call_read_options(struct plg_call *call, struct plg_error *error);
-void plg_call_say_options(struct plg_call *call, const struct plg_command *command);
 void plg_offer_options(struct plg_completer *completer, const struct plg_command *command);
 
 /* shell.c */

@@ -30,14 +30,15 @@ const struct plg_setting plg_common_settings[] = {
      .offset = FIELD(budget),
      .max = 1e15,
      .initial = "200updates",
-     .help = "How far a plain run goes, such as 5000traj."},
+     .help = "How far `run` goes when it is given no amount, such as 5000traj."},
     {.name = "pace",
      .type = PLG_REAL,
      .flags = PLG_SETTING_VIEW,
      .offset = FIELD(pace),
      .max = 1e6,
      .initial = "30",
-     .help = "Updates a second of a plain run on a terminal; 0 is full speed."},
+     .help = "How many updates a second `run` makes on a terminal when it is given no amount, so "
+             "that people can watch. 0 is full speed."},
     {0},
 };
 

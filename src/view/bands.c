@@ -294,7 +294,8 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
 
 const struct plg_pane plg_pane_bands = {
     .name = "bands",
-    .help = "the score over the seeds of a comparison or a sweep",
+    .help = "The score of each row of a comparison or a sweep, with a band for its spread over the "
+            "seeds.",
     .draw = draw,
     .parts = plg_scene_count_tasks,
     .caption = plg_group_caption,
@@ -304,7 +305,8 @@ const struct plg_pane plg_pane_bands = {
 
 const struct plg_pane plg_pane_metric_bands = {
     .name = "metric_bands",
-    .help = "the same for the metric= of a comparison or a sweep",
+    .help = "The metric that metric= named in a comparison or a sweep, with a band for its spread "
+            "over the seeds.",
     .draw = draw,
     .parts = plg_scene_count_tasks,
     .caption = plg_group_caption,

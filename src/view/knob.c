@@ -157,7 +157,8 @@ static void draw_knob(const struct plg_scene *scene, struct plg_figure *figure)
 
 const struct plg_pane plg_pane_knob = {
     .name = "knob",
-    .help = "the curve at the value that `tune` stands at, or of the version that `follow` shows",
+    .help = "The learning curve of the value that `tune` stands at, or of the version that "
+            "`follow` shows.",
     .draw = draw_knob,
     .state_size = sizeof(struct state),
 };
@@ -196,8 +197,8 @@ static void draw_tries(const struct plg_scene *scene, struct plg_figure *figure)
 
 const struct plg_pane plg_pane_tries = {
     .name = "tries",
-    .help =
-        "score against the values that `tune` has tried, or the versions that `follow` has seen",
+    .help = "The score against the values that `tune` has tried, or the versions that `follow` has "
+            "seen.",
     .picture = true,
     .draw = draw_tries,
 };

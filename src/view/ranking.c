@@ -67,7 +67,7 @@ static void draw_ranking(const struct plg_scene *scene, struct plg_figure *figur
 
 const struct plg_pane plg_pane_ranking = {
     .name = "ranking",
-    .help = "the rows of a comparison or a sweep, the best first",
+    .help = "The rows of a comparison or a sweep, with the best first.",
     .picture = true,
     .draw = draw_ranking,
     .parts = plg_scene_count_tasks,
@@ -118,7 +118,7 @@ static void draw_response(const struct plg_scene *scene, struct plg_figure *figu
 
 const struct plg_pane plg_pane_response = {
     .name = "response",
-    .help = "score against the value of a swept setting",
+    .help = "The score against the value of the one setting that a sweep varied.",
     .picture = true,
     .draw = draw_response,
     .parts = plg_scene_count_tasks,
@@ -217,7 +217,7 @@ static void draw_heat(const struct plg_scene *scene, struct plg_figure *figure)
 
 const struct plg_pane plg_pane_heat = {
     .name = "heat",
-    .help = "score against the values of two swept settings",
+    .help = "A heat map of the score against the two settings that a sweep varied.",
     .draw = draw_heat,
     .parts = plg_scene_count_tasks,
     .caption = plg_group_caption,

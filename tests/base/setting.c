@@ -52,7 +52,7 @@ Test(setting, a_bad_value_names_the_allowed_range)
     for (size_t i = 0; i < PLG_COUNT_OF(bad); i++)
         expect_outcome("eta", bad[i], PLG_INVALID, "eta must be a number from 0 to 10");
     expect_outcome("eta", "0,1", PLG_INVALID, "with a point");
-    expect_outcome("N", "2.5", PLG_INVALID, "a whole number from 1 to 1000000");
+    expect_outcome("N", "2.5", PLG_INVALID, "a whole number from 1 to 1e6");
     expect_outcome("hidden", "64,", PLG_INVALID, "a list of whole numbers");
     expect_outcome("baseline", "linaer", PLG_INVALID, "did you mean linear?");
 }

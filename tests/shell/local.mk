@@ -24,7 +24,7 @@ tests_test_shell_SOURCES = \
 	tests/shell/support.c
 tests_test_shell_CPPFLAGS = $(test_cppflags)
 tests_test_shell_LDADD = $(test_ldadd)
-EXTRA_tests_test_shell_DEPENDENCIES = polgrad$(EXEEXT) tests/countdown.so
+EXTRA_tests_test_shell_DEPENDENCIES = polgrad$(EXEEXT) man/reference$(EXEEXT) tests/countdown.so
 
 check_PROGRAMS += tests/test-looking
 tests_test_looking_SOURCES = tests/shell/looking.c tests/shell/support.c tests/external/session.c

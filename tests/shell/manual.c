@@ -66,7 +66,7 @@ Test(manual, every_example_in_help_runs)
 
 Test(manual, everything_listed_has_help)
 {
-    const char *const lists[] = {"envs", "algos", "metrics", "settings", "quantities"};
+    const char *const lists[] = {"envs", "algos", "metrics", "settings", "quantities", "panes"};
     for (size_t i = 0; i < 2 * PLG_COUNT_OF(lists); i++) {
         json_t *rows = json_incref(json_object_get(
             succeed("env %s; list %s", i % 2 ? "logistic" : "garnet", lists[i / 2]), "rows"));
@@ -81,23 +81,12 @@ Test(manual, everything_listed_has_help)
     }
 }
 
-static void expect_entry(const char *page, const char *name, const char *ending)
+Test(manual, its_reference_is_what_the_tables_give)
 {
-    struct plg_text entry = {0};
-    plg_text_add(&entry, "`%s%s", name, ending);
-    cr_expect(strstr(page, entry.data), "polgrad.1.md lacks %s", entry.data);
-    plg_text_free(&entry);
-}
-
-Test(manual, its_reference_has_every_command_and_setting)
-{
-    char *page = read_file(TEST_SOURCE_DIR "/man/polgrad.1.md", NULL);
-    for (const struct plg_command *const *row = plg_commands; *row; row++)
-        expect_entry(page, (*row)->name, (*row)->usage ? " " : "`");
-    for (const struct plg_family *const *family = plg_families; *family; family++)
-        for (const struct plg_setting *row = (*family)->settings; row->name; row++)
-            expect_entry(page, row->name, "`");
-    for (const struct plg_setting *row = plg_common_settings; row->name; row++)
-        expect_entry(page, row->name, "`");
+    char *page = read_file(TEST_SOURCE_DIR "/man/polgrad-reference.7.md", NULL);
+    char *fresh = output_of(0, "'%s/man/reference'", TEST_BUILD_DIR);
+    cr_expect(strcmp(page, fresh) == 0, "the reference is out of date; run `make reference`");
+    cr_expect(strstr(fresh, "It may be a whole number from 0 to 4294967295. The default is 1."));
     free(page);
+    free(fresh);
 }

@@ -4,6 +4,8 @@
 #include "formula/examples.h"
 #include "run/definitions.h"
 #include "shell/session.h"
+#include "shell/usage.h"
+#include "view/pane.h"
 
 static const char *const topic_names[] = {
     [PLG_TOPIC_CHOOSE] = "Choose", [PLG_TOPIC_RUN] = "Run",       [PLG_TOPIC_LOOK] = "Look",
@@ -31,7 +33,12 @@ static void say_one_command(struct plg_call *call, const struct plg_command *com
                  command->usage ? command->usage : "");
     plg_call_say(call, PLG_STYLE_PLAIN, "%s. %s", command->summary,
                  command->help ? command->help : "");
-    plg_call_say_options(call, command);
+    struct plg_text label = {0}, meaning = {0};
+    for (size_t i = 0; plg_describe_option(command, i, &label, &meaning); i++) {
+        plg_call_say_entry(call, plg_text_string(&label), plg_text_string(&meaning));
+        plg_text_free(&label);
+        plg_text_free(&meaning);
+    }
     if (command->example)
         plg_call_say(call, PLG_STYLE_PLAIN, "Example: %s", command->example);
 }
@@ -58,8 +65,7 @@ static void say_setting(struct plg_call *call, const struct plg_setting *row, en
 
 static void say_task(struct plg_call *call, const struct plg_task_type *type)
 {
-    const char *const files[] = {"", " [FILE]", " FILE", ":ID"};
-    plg_call_say(call, PLG_STYLE_HEADING, "env %s%s: %s", type->name, files[type->file],
+    plg_call_say(call, PLG_STYLE_HEADING, "env %s%s: %s", type->name, plg_task_file_usage(type),
                  type->summary);
     if (type->help)
         plg_call_say(call, PLG_STYLE_PLAIN, "%s", type->help);
@@ -211,6 +217,18 @@ static bool explain_quantity(struct plg_call *call, struct plg_suggestion *topic
     return row->name != NULL;
 }
 
+static bool explain_pane(struct plg_call *call, struct plg_suggestion *topic)
+{
+    const struct plg_pane *const *pane = plg_panes;
+    while (*pane && !is(topic, (*pane)->name))
+        pane++;
+    if (*pane) {
+        plg_call_say(call, PLG_STYLE_HEADING, "plot %s", (*pane)->name);
+        plg_call_say(call, PLG_STYLE_PLAIN, "%s", (*pane)->help);
+    }
+    return *pane != NULL;
+}
+
 static bool explain_function(struct plg_call *call, struct plg_suggestion *topic)
 {
     for (const struct plg_function *f = plg_functions; f < plg_functions + PLG_OPERATION_COUNT; f++)
@@ -240,6 +258,7 @@ static enum plg_status help_start(struct plg_call *call, struct plg_error *error
     found |= explain_setting(call, &topic);
     found |= explain_metric(call, &topic);
     found |= explain_quantity(call, &topic);
+    found |= explain_pane(call, &topic);
     if (found || explain_function(call, &topic))
         return PLG_OK;
     const struct plg_command *command;

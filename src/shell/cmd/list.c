@@ -1,5 +1,6 @@
 #include "formula/examples.h"
 #include "shell/command.h"
+#include "view/pane.h"
 
 static void list_item(struct plg_call *call, const char *name, const char *summary)
 {
@@ -60,6 +61,12 @@ static void list_quantities(struct plg_call *call)
         list_item(call, row->name, row->help);
 }
 
+static void list_panes(struct plg_call *call)
+{
+    for (const struct plg_pane *const *pane = plg_panes; *pane; pane++)
+        list_item(call, (*pane)->name, (*pane)->help);
+}
+
 static void list_commands(struct plg_call *call)
 {
     for (const struct plg_command *const *row = plg_commands; *row; row++)
@@ -75,6 +82,7 @@ static const struct {
     {"metrics", {"", ""}, list_metrics},
     {"settings", {"", ""}, list_settings},
     {"quantities", {"", ""}, list_quantities},
+    {"panes", {"pictures", ""}, list_panes},
     {"commands", {"", ""}, list_commands},
 };
 
@@ -102,7 +110,7 @@ static void list_complete(struct plg_completer *completer)
 
 const struct plg_command plg_command_list = {
     .name = "list",
-    .usage = "envs|algos|metrics|settings|quantities|commands",
+    .usage = "envs|algos|metrics|settings|quantities|panes|commands",
     .summary = "List what there is to choose from",
     .help = "Metrics, settings and quantities are those of the current run.",
     .example = "list algos",
