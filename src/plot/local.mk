@@ -1,4 +1,5 @@
 libfront_a_SOURCES += \
+	src/plot/cairo_canvas.c \
 	src/plot/cell_canvas.c \
 	src/plot/cells.c \
 	src/plot/digest.c \
