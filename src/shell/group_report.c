@@ -264,7 +264,8 @@ static void say_around_table(struct plg_call *call, const struct plg_group *grou
 {
     say_heading(call, group);
     if (!shows_row(call, ROWS_ON_SCREEN))
-        plg_call_say(call, PLG_STYLE_NOTE, "and %zu more, which `export FILE.csv rows` writes",
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "The table leaves out %zu more rows, which `export FILE.csv rows` writes.",
                      group->row_count - ROWS_ON_SCREEN);
     say_leads(call, group, ranking);
     say_settings(call, group, ranking);

@@ -208,11 +208,11 @@ static void add_name(const struct plg_task_rows *rows, size_t rank, struct plg_t
         plg_text_add(out, " (%zu diverged)", rows->ranking[rank].diverged);
 }
 
-/* As many of the best rows as a legend can name in a third of the pane. */
+/* As many of the best rows as a legend can name in a quarter of the pane. */
 static size_t count_named(const struct plg_scene *scene, const struct plg_task_rows *rows)
 {
     enum { SAMPLE_AND_GAP = 5 };
-    int lines = (scene->lines - 1) / 3, used = 0;
+    int lines = (scene->lines - 1) / 4, used = 0;
     for (size_t rank = 0; rank < curves_drawn(rows); rank++) {
         struct plg_text name = {0};
         add_name(rows, rank, &name);
@@ -277,7 +277,9 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
         plg_text_add(&figure->title, " on %s", rows->task);
     plg_seeds_axes(scene, figure, group, curve, rows->target);
     const size_t count = count_named(scene, rows);
-    const size_t banded = count > PLG_MAIN_COLOURS ? 1 : count; /* more would hide each other */
+    const size_t banded = count > PLG_MAIN_COLOURS || count < rows->count
+                              ? 1
+                              : count; /* more would hide each other */
     add_rows(statistics, scene->part, curve, count, banded, figure);
     if (count < rows->count)
         plg_text_add(&figure->note, "best %zu of %zu; ", count, rows->count);

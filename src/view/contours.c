@@ -260,13 +260,17 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
                                   .min = land->low[1], .max = land->high[1]};
     struct plg_figure scratch = {0};
     struct plg_layer *values = plg_figure_add(&scratch, PLG_LABELS, (struct plg_pen){0}, NULL);
-    add_levels(scene, land, figure, values);
+    /* In a few lines of text, values and arrows would hide the contours and the path. */
+    const bool roomy = plg_scene_is_fine(scene) || scene->lines >= 10;
+    add_levels(scene, land, figure, roomy ? values : NULL);
     add_infinite(land, gain ? "unstable" : "endless", figure);
     /* The arrows have the colours of the algorithms that follow them. */
     const struct plg_pen plain = {.colour = plg_name_colour("pg")};
     const struct plg_pen natural = {.colour = plg_name_colour("npg")};
-    add_field(scene, land, false, plg_figure_add(figure, PLG_ARROWS, plain, "∇J"));
-    add_field(scene, land, true, plg_figure_add(figure, PLG_ARROWS, natural, "w*"));
+    if (roomy) {
+        add_field(scene, land, false, plg_figure_add(figure, PLG_ARROWS, plain, "∇J"));
+        add_field(scene, land, true, plg_figure_add(figure, PLG_ARROWS, natural, "w*"));
+    }
     if (isfinite(land->best[0] + land->best[1]))
         plg_layer_point(plg_figure_add(figure, PLG_POINTS, (struct plg_pen){0}, "best"),
                         land->best[0], land->best[1]);

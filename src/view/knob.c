@@ -16,6 +16,11 @@ struct state {
     const struct plg_knob *knob;
 };
 
+struct ghost {
+    const struct plg_layer *line;
+    double value;
+};
+
 void plg_view_feature_knob(struct plg_view *view, const struct plg_knob *knob)
 {
     ((struct state *)plg_view_state(view, &plg_pane_knob))->knob = knob;
@@ -75,10 +80,9 @@ static bool has_curve(const struct plg_knob *knob, const struct plg_knob_positio
 }
 
 /* The latest values that were held long enough for a whole curve. */
-static void add_ghosts(struct plg_figure *figure, const struct plg_knob *knob)
+static void add_ghosts(struct plg_figure *figure, const struct plg_knob *knob, struct ghost *ghosts)
 {
     const struct plg_pen pen = {.colour = PLG_GREY, .dim = true};
-    struct plg_layer *names = plg_figure_add(figure, PLG_LABELS, pen, NULL);
     unsigned before = knob->visits;
     for (size_t ghost = 0; ghost < GHOSTS; ghost++) {
         const struct plg_knob_position *latest = NULL;
@@ -95,8 +99,7 @@ static void add_ghosts(struct plg_figure *figure, const struct plg_knob *knob)
         plg_group_band(group, 0, curve_of(group), group->params.band, band);
         struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, NULL);
         plg_seeds_trace(line, group, band);
-        name_ghost(names, line, ghost, knob->setting == &plg_knob_version ? "v" : "",
-                   latest->value);
+        ghosts[ghost] = (struct ghost){line, latest->value};
     }
 }
 
@@ -142,14 +145,21 @@ static void draw_knob(const struct plg_scene *scene, struct plg_figure *figure)
     plg_text_add(&figure->title, "%s at %s %s", first->params.curves[curve_of(first)].label,
                  name_of(knob->setting), plg_number_brief(position->value, 4).text);
     plg_seeds_axes(scene, figure, first, curve_of(first), first->rows->target);
-    add_ghosts(figure, knob);
+    struct ghost ghosts[GHOSTS] = {0};
+    add_ghosts(figure, knob, ghosts);
+    if (position->group)
+        add_seeds(scene, figure, position->group);
+    struct plg_layer *names =
+        plg_figure_add(figure, PLG_LABELS, (struct plg_pen){.colour = PLG_GREY, .dim = true}, NULL);
+    for (size_t i = 0; i < GHOSTS; i++)
+        name_ghost(names, ghosts[i].line, i, knob->setting == &plg_knob_version ? "v" : "",
+                   ghosts[i].value);
     if (plg_knob_trouble(position))
         plg_text_add(&figure->message, "this value fails");
     if (!position->group)
         return;
     if (position->group->training)
         plg_scene_again(scene, FRAME_SECONDS);
-    add_seeds(scene, figure, position->group);
     const size_t diverged = plg_group_summarise(position->group, 0).diverged;
     if (diverged)
         plg_text_add(&figure->title, ": %zu diverged", diverged);

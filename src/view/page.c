@@ -11,14 +11,18 @@
 #include "view/tiling.h"
 #include "view/zoom.h"
 
+/* With so many of a task's own panes in sight, the others are not missed. */
+enum { ENOUGH_PANES = 4 };
+
 struct chosen_panes {
+    bool are_own; /* the task's own, on the screen */
     size_t count;
     struct plg_choice choices[PLG_MAX_PANES];
     const struct plg_pane *panes[PLG_MAX_PANES];
 };
 
-static void cast_add(struct chosen_panes *chosen_panes, const struct plg_solver *solver,
-                     const char *list, size_t most)
+static void add_panes(struct chosen_panes *chosen_panes, const struct plg_solver *solver,
+                      const char *list, size_t most)
 {
     struct plg_choice choice;
     struct plg_error error;
@@ -34,21 +38,25 @@ static void cast_add(struct chosen_panes *chosen_panes, const struct plg_solver 
 }
 
 /* The animation stands beside the first pane. */
-static void cast_panes(struct chosen_panes *chosen_panes, struct plg_view *view, const char *panes,
-                       enum plg_medium medium)
+static void choose_panes(struct chosen_panes *chosen_panes, struct plg_view *view,
+                         const char *panes, enum plg_medium medium)
 {
     const struct plg_solver *solver = view->lab->current->solver;
-    struct plg_text chosen = {0};
+    struct plg_text chosen = {0}, own = {0};
     if (!panes)
         plg_view_panes(view, &chosen);
+    plg_view_own_panes(view, &own);
+    chosen_panes->are_own =
+        medium == PLG_ON_SCREEN && strcmp(plg_text_string(&chosen), plg_text_string(&own)) == 0;
+    plg_text_free(&own);
     const char *list = panes ? panes : plg_text_string(&chosen);
-    cast_add(chosen_panes, solver, list, 1);
+    add_panes(chosen_panes, solver, list, 1);
     if (view->params.watch && medium == PLG_ON_SCREEN && !view->featured.panes.length)
-        cast_add(chosen_panes, solver, "watch", 2);
+        add_panes(chosen_panes, solver, "watch", 2);
     struct plg_choice first;
     plg_choice_next(&list, &first);
     if (view->params.layout != PLG_LAYOUT_PROJECTOR || panes)
-        cast_add(chosen_panes, solver, list, PLG_MAX_PANES);
+        add_panes(chosen_panes, solver, list, PLG_MAX_PANES);
     plg_text_free(&chosen);
 }
 
@@ -222,7 +230,8 @@ static void draw_panes(const struct plg_scene *scene, const struct chosen_panes 
     struct plg_page *page = scene->page;
     struct plg_scene scenes[PLG_MAX_PANES] = {0};
     struct plg_tile_request tiling = {.layout = scene->params->layout,
-                                      .fine = plg_scene_is_fine(scene)};
+                                      .fine = plg_scene_is_fine(scene),
+                                      .unasked = chosen->are_own};
     size_t wanted = 0;
     for (size_t i = 0; i < chosen->count; i++)
         wanted += add_parts(*scene, chosen->panes[i], &chosen->choices[i], scenes, &tiling);
@@ -230,7 +239,7 @@ static void draw_panes(const struct plg_scene *scene, const struct chosen_panes 
     page->magnification = 1;
     if (tiling.fine && scene->medium == PLG_ON_SCREEN)
         page->magnification = plg_tile_for_pixels(tiling.layout, box, count, page->boxes);
-    page->left_out = wanted - count;
+    page->left_out = chosen->are_own && count >= ENOUGH_PANES ? 0 : wanted - count;
     page->first_parts = tiling.parts[0];
     page->options = plg_figure_options_for(scene->view, chosen->choices[0].name, &page->arena);
     if (scene->medium == PLG_ON_SCREEN)
@@ -252,7 +261,7 @@ void plg_page_compose(struct plg_page *page, struct plg_view *view, const char *
     const struct plg_scene scene = set_scene(page, view, medium);
     struct chosen_panes chosen_panes = {0};
     if (box.right > box.left && box.bottom > box.top)
-        cast_panes(&chosen_panes, view, panes, medium);
+        choose_panes(&chosen_panes, view, panes, medium);
     if (chosen_panes.count)
         draw_panes(&scene, &chosen_panes, box);
     plg_scene_measure_cursor(&scene);

@@ -175,24 +175,30 @@ void plg_seeds_trace_first(struct plg_layer *line, const struct plg_group *group
             plg_layer_point(line, plg_group_x(group, point), values[point]);
 }
 
+/* `aside` moves it by that share of the axis, so that two bars at one value both show. */
 static void add_response(struct plg_figure *figure, const struct plg_response *responses,
-                         size_t count, enum plg_rank what, struct plg_pen pen)
+                         size_t count, enum plg_rank what, struct plg_pen pen, double aside)
 {
     const char *label = plg_setting_find(plg_group_options, "rank")->words[what];
-    struct plg_layer *bars = plg_figure_add(figure, PLG_SEGMENTS, pen, NULL);
+    const struct plg_pen slight = {.colour = pen.colour, .thin = true};
+    struct plg_layer *bars = plg_figure_add(figure, PLG_SEGMENTS, slight, NULL);
+    struct plg_layer *long_bars = plg_figure_add(figure, PLG_SEGMENTS, slight, NULL);
     struct plg_layer *line = plg_figure_add(figure, PLG_LINE, pen, NULL);
     struct plg_layer *points = plg_figure_add(figure, PLG_POINTS, pen, label);
-    if (bars)
-        bars->passive = true;
+    if (long_bars) /* those of few seeds, or down to 0 on a log axis, would flatten the curve */
+        long_bars->passive = true;
+    const struct plg_axis *axis = &figure->x;
     for (const struct plg_response *response = responses; response < responses + count;
          response++) {
         const struct plg_seed_spread merit = plg_merit(&response->summary, what);
+        const double x = axis->log ? response->value * pow(axis->max / axis->min, aside)
+                                   : response->value + aside * (axis->max - axis->min);
+        const bool is_long = response->summary.seeds <= FEW_SEEDS || figure->y.log;
         if (isfinite(merit.high))
-            plg_layer_span(bars, response->value,
-                           figure->y.log ? fmax(merit.low, DBL_MIN) : merit.low, response->value,
-                           merit.high);
-        plg_layer_point(line, response->value, merit.middle);
-        plg_layer_point(points, response->value, merit.middle);
+            plg_layer_span(is_long ? long_bars : bars, x,
+                           figure->y.log ? fmax(merit.low, DBL_MIN) : merit.low, x, merit.high);
+        plg_layer_point(line, x, merit.middle);
+        plg_layer_point(points, x, merit.middle);
     }
 }
 
@@ -215,11 +221,12 @@ void plg_seeds_response(const struct plg_scene *scene, struct plg_figure *figure
     plg_text_add(&figure->title, "%s", costs ? group->rows->cost : score->label);
     figure->y.log |= !scene->linear && !costs && score->log;
     pad(&figure->x);
+    const double aside = plg_scene_is_fine(scene) ? 0.008 : 0;
     if (costs) {
-        add_response(figure, responses, count, PLG_RANK_TO_TARGET, plg_series_pen(0));
+        add_response(figure, responses, count, PLG_RANK_TO_TARGET, plg_series_pen(0), 0);
     } else {
-        add_response(figure, responses, count, PLG_RANK_FINAL, plg_series_pen(2));
-        add_response(figure, responses, count, PLG_RANK_AUC, plg_series_pen(0));
+        add_response(figure, responses, count, PLG_RANK_FINAL, plg_series_pen(2), aside);
+        add_response(figure, responses, count, PLG_RANK_AUC, plg_series_pen(0), -aside);
     }
     struct plg_layer *marks = plg_figure_add(figure, PLG_MARKS, plg_series_pen(1), "diverged");
     size_t fewest = SIZE_MAX, most = 0;

@@ -46,8 +46,8 @@ static size_t count_rows(struct plg_tile_request *tiling, double columns, double
     else if (layout == PLG_LAYOUT_COLUMNS || layout == PLG_LAYOUT_PROJECTOR)
         rows = 1;
     rows = plg_min(rows, most_rows);
-    const bool strip = layout == PLG_LAYOUT_AUTO && rows == 1 && !with_picture;
-    const size_t across = layout == PLG_LAYOUT_ROWS ? 1 : strip ? ample : most_across;
+    const bool roomy = layout == PLG_LAYOUT_AUTO && (rows == 1 || tiling->unasked) && !with_picture;
+    const size_t across = layout == PLG_LAYOUT_ROWS ? 1 : roomy ? ample : most_across;
     tiling->count = plg_min(tiling->count, rows * across);
     return rows;
 }

@@ -9,7 +9,8 @@ struct plg_tile_request {
     bool picture[PLG_MAX_PANES]; /* see struct plg_pane */
     size_t parts[PLG_MAX_PANES]; /* of the pane that each belongs to */
     enum plg_layout layout;
-    bool fine; /* axes take more lines than in text */
+    bool fine;    /* axes take more lines than in text */
+    bool unasked; /* the user did not name them, so the last go rather than cramp the others */
 };
 
 /* Gives a box to each figure that fits, and returns how many do. The last are left out first. */
