@@ -1,6 +1,7 @@
 #include "base/vector.h"
 #include "exact/lqr.h"
 #include "shell/inquiry.h"
+#include "shell/render.h"
 
 /* What is not finite, or unknown, is a result, and is said; any other failure is passed on. */
 static enum plg_status warn_if_infinite(struct plg_call *call, enum plg_status status,
@@ -79,10 +80,38 @@ static enum plg_status tell_truth(struct plg_call *call, const struct plg_subjec
     return exact->policy->env->lqr ? tell_gain(call, exact, work, error) : PLG_OK;
 }
 
+static void spell_field(const struct plg_call *call, const char *key, const json_t *value,
+                        struct plg_text *out)
+{
+    (void)call;
+    plg_spell_field(key, value, out);
+}
+
+/* Three long vectors would push J and the gap off the screen. */
+static void render(const struct plg_call *call)
+{
+    enum { SHOWN = 12 };
+    plg_render_fields(call, spell_field);
+    const char *key;
+    json_t *value;
+    json_object_foreach(call->result, key, value)
+    {
+        json_t *shown = json_copy(value);
+        const size_t count = json_is_array(json_array_get(value, 0)) ? 0 : json_array_size(value);
+        while (count > SHOWN && json_array_size(shown) > SHOWN)
+            json_array_remove(shown, json_array_size(shown) - 1);
+        if (count > SHOWN)
+            json_array_append_new(shown, json_sprintf("… (--json gives all %zu)", count));
+        plg_render_array(call, key, shown);
+        json_decref(shown);
+    }
+}
+
 static enum plg_status truth_start(struct plg_call *call, struct plg_error *error)
 {
     PLG_TRY(plg_require_model(plg_setup_of(call->run->solver), "truth", error));
     *(struct plg_inquiry *)call->data = (struct plg_inquiry){.answer = tell_truth};
+    call->render = render;
     return plg_call_inquire(call);
 }
 
