@@ -31,6 +31,22 @@ static const struct plg_algorithm pg = {
                                             .reported = "optimizer=adagrad eta=0.05 N=10"},
 };
 
+static const struct plg_algorithm reinforce = {
+    .name = "reinforce",
+    .summary = "Williams's REINFORCE: one episode, its whole return, a plain step",
+    .help = "    θ ← θ + η G Σ ∇ log π(a|s)\n\n"
+            "G is the discounted return of one episode, and the sum runs over its steps. It is pg "
+            "with estimator=reinforce, baseline=none, optimizer=plain and N=1, and each of those "
+            "can be set. The step grows with the returns, so η must suit their size. Source: "
+            "Williams (1992).",
+    .family = &plg_pg_family,
+    .defaults = "estimator=reinforce baseline=none optimizer=plain N=1 eta=1e-5 kept_steps=128",
+    .method =
+        &(const struct plg_pg_method){
+            .stages = {&plg_stage_batch, &plg_stage_gradient, &plg_stage_ascend},
+            .on_models = &(const struct plg_model_tuning){.sampled = "", .episode_step = 0.3}},
+};
+
 static const struct plg_algorithm npg = {
     .name = "npg",
     .summary = "Natural policy gradient: precondition it by the Fisher matrix",
@@ -174,6 +190,6 @@ static const struct plg_algorithm ppo = {
 
 /* The first is the default. */
 const struct plg_algorithm *const plg_pg_algorithms[] = {
-    &srvr_npg,  &npg,     &srvr_pg,          &pg,  &trpo, &ppo, &svrpg, &storm_pg, &page_pg,
-    &plg_q_npg, &plg_pmd, &plg_projected_pg, NULL,
+    &srvr_npg,  &npg,     &srvr_pg,          &pg,        &trpo, &ppo, &svrpg, &storm_pg, &page_pg,
+    &plg_q_npg, &plg_pmd, &plg_projected_pg, &reinforce, NULL,
 };

@@ -1,6 +1,7 @@
 libpolgrad_a_SOURCES += \
 	src/pg/algorithms.c \
 	src/pg/defaults.c \
+	src/pg/diagnostics.c \
 	src/pg/direction/exact.c \
 	src/pg/direction/gradient.c \
 	src/pg/direction/mirror.c \

@@ -18,6 +18,11 @@ static bool two_parameters(const struct plg_solver *solver)
     return solver->dim == 2;
 }
 
+static bool has_critic(const struct plg_solver *solver)
+{
+    return plg_setup_of(solver) && plg_setup_of(solver)->has_critic;
+}
+
 enum { COUNTER = PLG_METRIC_UNIT | PLG_METRIC_WHOLE, STATUS = PLG_METRIC_STATUS };
 
 const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
@@ -88,7 +93,9 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
                            .help = "The largest whole-trajectory importance weight."},
     [PLG_PG_CLIPPED] = {.name = "clipped",
                         .flags = PLG_METRIC_CLAIMED,
-                        .help = "The share of the kept steps that PPO clipped in its last pass."},
+                        .help = "The share of the kept steps that had stopped pulling on θ in "
+                                "PPO's last pass, because their ratio had left the clip range on "
+                                "the side that their advantage favours."},
     [PLG_PG_THETA_1] = {.name = "theta_1",
                         .label = "θ₁",
                         .applies = few_parameters,
@@ -97,4 +104,28 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
                         .label = "θ₂",
                         .applies = two_parameters,
                         .help = "The second parameter, where there are two."},
+    [PLG_PG_CLIP_FRACTION] =
+        {.name = "clip_fraction",
+         .flags = PLG_METRIC_CLAIMED,
+         .help = "The share of steps whose probability ratio was further than ppo_clip from 1, "
+                 "over all of PPO's passes. Most PPO libraries report this figure."},
+    [PLG_PG_ENTROPY] = {.name = "entropy",
+                        .alias = "policy_entropy",
+                        .help =
+                            "How random the policy that drew the last batch was: its mean entropy, "
+                            "in nats, over the states visited. A narrow Gaussian's is negative."},
+    [PLG_PG_CRITIC_ERROR] = {.name = "critic_error",
+                             .label = "critic error",
+                             .applies = has_critic,
+                             .help =
+                                 "The root mean square of the return to go minus the critic's "
+                                 "prediction, on steps that the critic had not yet learned from. "
+                                 "Returns are random, so even the true V has some error."},
+    [PLG_PG_EXPLAINED_VARIANCE] =
+        {.name = "explained_variance",
+         .label = "explained variance",
+         .flags = PLG_METRIC_SHARE,
+         .applies = has_critic,
+         .help = "The share of the variance of the returns to go that the critic predicted: 1 is "
+                 "all of it, 0 is no better than a constant, and below 0 is worse."},
 };

@@ -60,23 +60,30 @@ struct model_run {
     double gamma, sigma;
 };
 
+/* From the least mean reward to the greatest, with 0 among them; 1 if that is not known. */
+static double reward_spread(const struct plg_mdp *mdp)
+{
+    double low = 0, high = 0;
+    for (size_t pair = 0; mdp && pair < mdp->pairs; pair++) {
+        low = fmin(low, mdp->mean_reward[pair]);
+        high = fmax(high, mdp->mean_reward[pair]);
+    }
+    return high > low ? high - low : 1;
+}
+
 /* A plain step that moves a logit by about 1, or a probability by about 0.1, where an advantage is
  * as large as the spread of the rewards. Without a model, that is taken as 1, and episodes to end.
  */
 static double plain_step(const struct model_run *c)
 {
     const struct plg_mdp *mdp = c->mdp;
-    double low = 0, high = 0, acting = mdp ? 0 : (double)c->states;
+    double acting = mdp ? 0 : (double)c->states;
     bool ends = !mdp;
-    for (size_t pair = 0; mdp && pair < mdp->pairs; pair++) {
-        low = fmin(low, mdp->mean_reward[pair]);
-        high = fmax(high, mdp->mean_reward[pair]);
-    }
     for (size_t s = 0; mdp && s < mdp->states; s++) {
         acting += mdp->reachable[s] && !mdp->terminal[s];
         ends |= mdp->reachable[s] && mdp->terminal[s];
     }
-    const double unit = (c->direct ? 0.1 : 1) / (high > low ? high - low : 1);
+    const double unit = (c->direct ? 0.1 : 1) / reward_spread(mdp);
     if (c->mirror)
         return unit;
     if (c->natural)
@@ -150,6 +157,26 @@ static void make_textbook(const struct model_run *c, const struct plg_config *ty
         search_for_gain_step(c, config);
 }
 
+/* The mean size of a reward, as a share of their spread; 1 if that is not known. */
+static double reward_density(const struct plg_mdp *mdp)
+{
+    return mdp ? cblas_dasum((blasint)mdp->pairs, mdp->mean_reward, 1) /
+                     ((double)mdp->pairs * reward_spread(mdp))
+               : 1;
+}
+
+/* The unit of a plain step on a single episode. A TD error is about as large as a reward. A whole
+ * return adds up many rewards, and multiplies the scores of up to H steps. */
+static double plain_episode_step(const struct model_run *c, const struct plg_config *config)
+{
+    if (!c->states)
+        return gain_step(c) / 10;
+    const double H = strtod(plg_resolved(config, config, "H"), NULL);
+    const double whole = reward_density(c->mdp) * fmin(H, 1 / (1 - c->gamma)) * sqrt(H);
+    const double size = plg_config_is(config, "estimator", "reinforce") ? fmax(whole, 3) : 1;
+    return (c->direct ? 0.01 : c->table ? 1 : 0.1) / (size * reward_spread(c->mdp));
+}
+
 static void tune_sampled(const struct model_run *c, struct plg_config *config)
 {
     const struct plg_model_tuning *tuning = c->tuning;
@@ -159,6 +186,8 @@ static void tune_sampled(const struct model_run *c, struct plg_config *config)
         if (tuning->max_scale > 0)
             set_roughly(config, "max_scale", tuning->max_scale * plain_step(c));
     }
+    if (tuning->episode_step > 0)
+        set_roughly(config, "eta", tuning->episode_step * plain_episode_step(c, config));
     if (c->own_policy && tuning->like)
         plg_config_layer(config, plg_task_tuned(c->task, tuning->like));
     if (c->own_policy || tuning->fixes_policy)

@@ -60,6 +60,8 @@ struct plg_pg_params {
     size_t sgd_iters, cg_iters, sketch_iters, sketch_size, kept_steps;
     struct plg_mixed sgd_alpha;
 
+    double trace, critic_alpha;
+
     double ppo_clip;
     size_t ppo_epochs, ppo_minibatch;
 

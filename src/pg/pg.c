@@ -136,6 +136,8 @@ static enum plg_status start(struct plg_solver *solver, const struct plg_config 
         if (pg->stages[i]->start)
             PLG_TRY(pg->stages[i]->start(pg, pg->own[i], error));
     }
+    if (pg->setup.has_critic)
+        PLG_STATE_ADD(&solver->state, "baseline_errors", pg->critic_sums);
     PLG_TRY(plg_arena_check(arena, "these settings", error));
     return set_start(pg, error);
 }

@@ -27,6 +27,7 @@ struct plg_setup {
     /* What the stages say of themselves: */
     bool sampled;        /* u comes from trajectories, and not from the model */
     bool recursive;      /* small batches correct an earlier estimate */
+    bool has_critic;     /* the update's baseline estimates V, the value of a state */
     size_t epoch_length; /* 0 unless an epoch ends after so many updates */
     enum plg_direction_kind direction;
 };

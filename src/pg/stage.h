@@ -18,6 +18,9 @@ struct plg_pg {
     struct plg_baseline baseline;
     struct plg_window window;
     double mean_length;
+    struct plg_critic_sums {
+        double weight, returns, squared_returns, errors, squared_errors;
+    } critic_sums; /* lasting only where there is a critic */
 
     /* What one stage of an update hands to the next: */
     struct plg_batch batch; /* that u came from */
@@ -61,6 +64,7 @@ struct plg_model_tuning {
     const char *like, *like_exact; /* whose tuned settings it takes as well; may be NULL */
     const char *sampled;           /* its settings on a finite task; NULL leaves all alone */
     double max_scale;              /* there, in plain steps; 0 is none */
+    double episode_step;           /* if not 0, η there, as plain_episode_step() scales it */
     bool fixes_policy;             /* it takes no policy but the one that it chooses */
     void (*choose_policy)(const struct plg_config *typed, struct plg_config *config); /* or NULL */
 };
@@ -100,6 +104,21 @@ enum plg_status plg_pg_draw_into(struct plg_pg *pg, struct plg_batch *batch,
 void plg_pg_record_returns(struct plg_pg *pg, const struct plg_tally *tally);
 void plg_pg_count(struct plg_pg *pg, const struct plg_tally *tally);
 void plg_pg_explain_batch(const struct plg_pg *pg, const char *symbol, struct plg_text *out);
+
+/* For the metrics of a critic and of the entropy (pg/diagnostics.c). Both are taken from the visits
+ * of pg->batch. A stage with a critic of its own sets setup.has_critic as it starts, and puts the
+ * critic's predictions in those visits or passes others to plg_pg_judge_critic(). For the pane, its
+ * `describe` gives the critic as update->baseline, which need only have `predict`. */
+
+/* Steps that the critic had not learned from when it gave their `value`. */
+struct plg_predictions {
+    size_t count, trajectories;
+    const float *weight; /* NULL means that all count alike */
+    const float *value, *to_go;
+};
+void plg_pg_judge_critic(struct plg_pg *pg, struct plg_predictions steps);
+/* Records what the stages have not. */
+void plg_pg_diagnose(struct plg_pg *pg);
 
 /* For stages that step (pg/step/ascend.c): */
 void plg_pg_explain_step(const struct plg_pg *pg, double scale, const char *direction,

@@ -55,6 +55,7 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
     for (size_t i = 0; i < pg->stage_count; i++)
         PLG_TRY(pg->stages[i]->run(pg, pg->own[i], work, error));
 
+    plg_pg_diagnose(pg);
     if (pg->batch.tally.trajectories > 0)
         plg_baseline_learn(&pg->baseline, &pg->batch.visits, (size_t)pg->batch.tally.trajectories,
                            plg_pg_key(pg, PLG_FOR_CRITIC));

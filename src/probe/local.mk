@@ -3,6 +3,7 @@ libpolgrad_a_SOURCES += \
 	src/probe/bias.c \
 	src/probe/bound.c \
 	src/probe/constants.c \
+	src/probe/critic.c \
 	src/probe/epoch.c \
 	src/probe/estimators.c \
 	src/probe/eval.c \

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "probe/accuracy.h"
+#include "probe/critic.h"
 #include "probe/eval.h"
 #include "probe/inside.h"
 #include "probe/noise.h"
@@ -40,6 +41,7 @@ const struct plg_probe *const plg_probes[] = {
     &plg_probe_sources,
     &plg_probe_spectrum,
     &plg_probe_return,
+    &plg_probe_critic,
     NULL,
 };
 

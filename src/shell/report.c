@@ -9,6 +9,7 @@
 #include "shell/session.h"
 #include "shell/symptoms.h"
 #include "view/advice.h"
+#include "view/pane.h"
 
 enum { MAX_FIELDS = 96 };
 
@@ -192,8 +193,12 @@ void plg_call_introduce(struct plg_call *call, const struct plg_run *run)
     plg_put_string(call->result, "env", plg_task_name(task));
     plg_put_string(call->result, "algo", plan->algorithm->name);
     const char *file = task->formula ? NULL : task->path;
-    plg_call_say(call, PLG_STYLE_HEADING, "run %u: %s on %s%s%s", run->id, plan->algorithm->name,
-                 plg_task_name(task), file ? " " : "", file ? file : "");
+    struct plg_text additions = {0};
+    plg_run_additions(run, false, &additions);
+    plg_call_say(call, PLG_STYLE_HEADING, "run %u: %s on %s%s%s%s%s", run->id,
+                 plan->algorithm->name, plg_task_name(task), file ? " " : "", file ? file : "",
+                 additions.length ? ", with " : "", plg_text_string(&additions));
+    plg_text_free(&additions);
     if (run->history_only)
         plg_put_string(call->result, "history_only", run->history_only);
     struct plg_text line = {0};

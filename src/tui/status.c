@@ -4,10 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "formula/formula.h"
 #include "plot/glyph.h"
 #include "view/seeds.h"
 
-enum { BAR_WIDTH = 10, WIDE = 110 };
+enum { BAR_WIDTH = 10, WIDE = 110, GAP = 2 };
+/* The task, the algorithm and the definitions may each have params. */
+enum { MOST_ENTRIES = 3 * PLG_FORMULA_MAX_PARAMS + 16 };
 
 /* Seconds between readings of the speed, and before a command is worth a mention. */
 static const double READING_TIME = 0.5, BLINK = 0.15;
@@ -40,31 +43,95 @@ static void describe_state(const struct plg_shell *shell, struct plg_text *out)
                                                          : "ready");
 }
 
-/* Settings that do not fit are left out whole. The one that `tune` turns has the knob's value. */
+/* Where the header is too narrow for everything, these get their room in this order. */
+enum urgency { STEP_SIZE, TURNED, OF_METHOD, ADDITIONS, OF_TASK, SEED, URGENCIES };
+
+struct header_entry {
+    const struct plg_setting *setting; /* NULL for the additions */
+    struct plg_text text;
+    enum urgency urgency;
+    bool turned, shown;
+};
+
+/* The setting that `tune` turns has the knob's value. */
+static struct header_entry entry_for(const struct plg_shell *shell,
+                                     const struct plg_setting *setting)
+{
+    const struct plg_run *run = plg_shell_lab(shell)->current;
+    const struct plg_knob *knob = plg_view_knob(plg_shell_view(shell));
+    const bool turned = knob && strcmp(knob->setting->name, setting->name) == 0;
+    const struct plg_digits tried = plg_number_format(turned ? knob->positions[knob->at].value : 0);
+    struct header_entry entry = {.setting = setting, .urgency = OF_METHOD, .turned = turned};
+    plg_headline_add(setting, turned ? tried.text : plg_plan_value(run->plan, setting),
+                     &entry.text);
+    if (setting->flags & PLG_SETTING_STEP_SIZE)
+        entry.urgency = STEP_SIZE;
+    else if (turned)
+        entry.urgency = TURNED;
+    else if (plg_setting_is_option(run->plan->scope.type, setting))
+        entry.urgency = OF_TASK;
+    else if (strcmp(setting->name, "seed") == 0)
+        entry.urgency = SEED;
+    return entry;
+}
+
+/* Entries that do not fit are left out whole. */
+static void choose_entries(struct header_entry *entries, size_t count, size_t most,
+                           const struct plg_cells *sheet, int room)
+{
+    for (enum urgency urgency = 0; urgency < URGENCIES; urgency++)
+        for (struct header_entry *entry = entries; entry < entries + count; entry++) {
+            const int width = width_of(sheet, &entry->text);
+            if (entry->urgency == urgency && width > 0 && width <= room && most > 0) {
+                entry->shown = true;
+                room -= width + GAP;
+                most--;
+            }
+        }
+}
+
 static void write_settings(const struct plg_shell *shell, struct plg_header *header,
                            struct plg_cells *sheet, int column, int right)
 {
     const struct plg_run *run = plg_shell_lab(shell)->current;
-    const struct plg_knob *knob = plg_view_knob(plg_shell_view(shell));
+    struct header_entry entries[MOST_ENTRIES + 1];
+    size_t count = 0;
     const struct plg_setting *setting;
+    for (size_t i = 0; count < MOST_ENTRIES && (setting = plg_headline_next(run, &i));)
+        entries[count++] = entry_for(shell, setting);
+    entries[count] = (struct header_entry){.urgency = ADDITIONS};
+    plg_run_additions(run, true, &entries[count++].text);
+    choose_entries(entries, count, PLG_COUNT_OF(header->items), sheet, right - column);
+
     header->count = 0;
-    for (size_t i = 0;
-         header->count < PLG_COUNT_OF(header->items) && (setting = plg_headline_next(run, &i));) {
-        const bool turned = knob && strcmp(knob->setting->name, setting->name) == 0;
-        const struct plg_digits tried =
-            plg_number_format(turned ? knob->positions[knob->at].value : 0);
-        struct plg_text text = {0};
-        plg_headline_add(setting, turned ? tried.text : plg_plan_value(run->plan, setting), &text);
-        struct plg_header_item item = {.left = column, .right = column + width_of(sheet, &text)};
-        snprintf(item.name, sizeof item.name, "%s", setting->name);
-        if (item.right <= right) {
-            plg_cells_write(sheet, column, 0, right, plg_text_string(&text),
-                            turned ? marked : plain);
+    for (struct header_entry *entry = entries; entry < entries + count; entry++) {
+        struct plg_header_item item = {.left = column,
+                                       .right = column + width_of(sheet, &entry->text)};
+        if (entry->shown) {
+            plg_cells_write(sheet, column, 0, right, plg_text_string(&entry->text),
+                            entry->turned ? marked : plain);
+            column = item.right + GAP;
+        }
+        if (entry->shown && entry->setting) {
+            snprintf(item.name, sizeof item.name, "%s", entry->setting->name);
             header->items[header->count++] = item;
         }
-        column = item.right + 2;
-        plg_text_free(&text);
+        plg_text_free(&entry->text);
     }
+}
+
+/* A long name of a file is cut short, to leave room for the step size and the state. */
+static void name_run(const struct plg_run *run, const struct plg_cells *sheet, struct plg_text *out)
+{
+    const char *const names[] = {plg_run_task_name(run), run->plan->algorithm->name};
+    const int most = sheet->columns > 80 ? (sheet->columns - 40) / 2 : 20;
+    for (size_t i = 0; i < PLG_COUNT_OF(names); i++) {
+        const int room = i ? most : 2 * most - (int)fmin(plg_text_width(names[1], false), most);
+        const bool whole = plg_text_width(names[i], false) <= room;
+        const size_t kept = whole ? strlen(names[i]) : plg_text_fit(names[i], room - 1, false);
+        plg_text_add(out, "%.*s%s · ", (int)kept, names[i], whole ? "" : "…");
+    }
+    plg_text_add(out, "run %u", run->id);
 }
 
 const struct plg_setting *plg_header_setting(const struct plg_header *header,
@@ -85,8 +152,7 @@ void plg_header_draw(const struct plg_shell *shell, struct plg_header *header,
 {
     const struct plg_run *run = plg_shell_lab(shell)->current;
     struct plg_text name = {0}, state = {0};
-    plg_text_add(&name, "%s · %s · run %u", plg_run_task_name(run), run->plan->algorithm->name,
-                 run->id);
+    name_run(run, sheet, &name);
     describe_state(shell, &state);
     const int column = plg_cells_write(sheet, 1, 0, sheet->columns, plg_text_string(&name), bold);
     const int state_column = sheet->columns - 1 - width_of(sheet, &state);

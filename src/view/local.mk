@@ -3,6 +3,7 @@ libfront_a_SOURCES += \
 	src/view/bands.c \
 	src/view/choice.c \
 	src/view/contours.c \
+	src/view/critic.c \
 	src/view/curve.c \
 	src/view/figure_options.c \
 	src/view/kept_report.c \

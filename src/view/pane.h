@@ -112,6 +112,9 @@ void plg_run_headline(const struct plg_run *run, struct plg_text *out);
 /* Those settings one by one, from an index that starts at 0, until NULL; and "η 0.01". */
 const struct plg_setting *plg_headline_next(const struct plg_run *run, size_t *index);
 void plg_headline_add(const struct plg_setting *setting, const char *value, struct plg_text *out);
+/* What the run adds to a plain step along the plain estimate: "Adam and the linear baseline", or in
+ * brief "+Adam +baseline". Nothing if it adds neither. */
+void plg_run_additions(const struct plg_run *run, bool brief, struct plg_text *out);
 /* "η step size, N batch size": what those settings are. */
 void plg_run_glossary(const struct plg_run *run, struct plg_text *out);
 /* "cartpole", or a file's name. */

@@ -1,5 +1,6 @@
 #include "view/view.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,6 +149,35 @@ void plg_run_headline(const struct plg_run *run, struct plg_text *out)
         plg_text_add(out, "%s", out->length > start ? "  " : "");
         plg_headline_add(setting, plg_plan_value(run->plan, setting), out);
     }
+}
+
+/* NULL if the setting has no effect on this run, or has the value that adds nothing. */
+static const char *addition(const struct plg_run *run, const char *name, const char *nothing)
+{
+    const struct plg_setting *setting = plg_setting_named(&run->plan->scope, name);
+    const char *value = setting && plg_setting_applies(setting, run->solver)
+                            ? plg_plan_value(run->plan, setting)
+                            : NULL;
+    return value && strcmp(value, nothing) != 0 && strcmp(value, "0") != 0 ? value : NULL;
+}
+
+void plg_run_additions(const struct plg_run *run, bool brief, struct plg_text *out)
+{
+    const char *rule = addition(run, "optimizer", "plain");
+    const char *baseline = addition(run, "baseline", "none");
+    if (rule && strcmp(rule, "kl") == 0)
+        plg_text_add(out, brief ? "+KL step" : "KL-sized steps");
+    else if (rule)
+        plg_text_add(out, "%s%c%s", brief ? "+" : "", toupper((unsigned char)*rule), rule + 1);
+    if (!baseline)
+        return;
+    plg_text_add(out, "%s", !rule ? "" : brief ? " " : " and ");
+    if (brief)
+        plg_text_add(out, "+baseline");
+    else if (isalpha((unsigned char)*baseline))
+        plg_text_add(out, "the %s baseline", baseline);
+    else
+        plg_text_add(out, "a baseline of %s", baseline);
 }
 
 void plg_run_glossary(const struct plg_run *run, struct plg_text *out)

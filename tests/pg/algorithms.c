@@ -225,3 +225,18 @@ Test(algorithms, an_update_stopped_within_a_kernel_fails_and_leaves_no_trace)
         cr_expect(same_theta(pg, trained(algorithms[a], "", 8)), "%s", algorithms[a]);
     }
 }
+
+/* On `stay`, an episode of T steps returns T - 1, and its scores add up to (T-1)/θ - 1/(1-θ). */
+Test(algorithms, reinforce_steps_by_the_whole_return_of_one_episode)
+{
+    struct plg_pg *pg = test_pg("stay", "reinforce", "eta=0.0001");
+    double theta = 0.5;
+    for (size_t k = 0; k < 40; k++) {
+        test_iterate(pg, 1);
+        const double G = pg->solver.row[PLG_PG_LENGTH] - 1;
+        theta += 0.0001 * G * (G / theta - 1 / (1 - theta));
+        cr_assert_float_eq(*pg->solver.theta, theta, 1e-9);
+    }
+    cr_expect(theta != 0.5 && pg->solver.row[PLG_PG_TRAJECTORIES] == 40);
+    plg_solver_free(&pg->solver);
+}

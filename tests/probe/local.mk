@@ -2,6 +2,7 @@ check_PROGRAMS += tests/test-probe
 tests_test_probe_SOURCES = $(test_support) \
 	tests/probe/accuracy.c \
 	tests/probe/ask.c \
+	tests/probe/critic.c \
 	tests/probe/inside.c \
 	tests/probe/methods.c \
 	tests/probe/unbiased.c \

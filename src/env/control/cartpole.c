@@ -70,6 +70,7 @@ static const char *const tuned[] = {
     PLG_TUNED_EPOCH_PG("eta=0.01 N=16 B=4 beta1=0.7 budget=700traj"),
     "storm-pg", "eta=0.012 N=16 B=8 beta1=0.7",
     "page-pg", "eta=0.01 N=16 B=4 page_p=0.33 beta1=0.7 budget=1000traj",
+    "reinforce", "eta=2e-6 budget=4000traj pace=200",
     "npg", "eta=0.02 N=10",
     "srvr-npg", "eta=0.004 N=16 B=4 m=4",
     "trpo", "eta=0.01 N=12",

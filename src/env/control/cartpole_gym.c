@@ -60,6 +60,7 @@ static const char *const tuned[] = {
     PLG_TUNED_EPOCH_PG("eta=0.012 N=16 B=4 beta1=0.5 budget=800traj"),
     "storm-pg", "eta=0.012 N=16 B=8 beta1=0.5",
     "page-pg", "eta=0.012 N=16 B=4 page_p=0.33 beta1=0.5 budget=1000traj",
+    "reinforce", "eta=3e-5 budget=2000traj pace=200",
     "npg", "eta=0.007 N=10",
     "srvr-npg", "eta=0.003 N=16 B=4 schedule=inverse schedule_scale=40",
     "trpo", "eta=0.005 N=16",

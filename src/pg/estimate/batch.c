@@ -47,6 +47,9 @@ void plg_pg_claim_sampling(struct plg_pg *pg, bool reweighs)
     plg_claim(&solver->settings, "baseline baseline_memory critic_hidden critic_eta critic_iters "
                                  "gae_lambda gamma_t normalize kept_steps line_search");
     solver->cost = PLG_PG_TRAJECTORIES;
+    const int baseline = pg->setup.params.baseline.word;
+    pg->setup.has_critic = baseline == PLG_BASELINE_LINEAR || baseline == PLG_BASELINE_VALUE ||
+                           baseline == PLG_BASELINE_EXACT;
     label_biases(&pg->setup, reweighs, &solver->caveats);
     label_short_horizon(&pg->setup, &solver->caveats);
 }

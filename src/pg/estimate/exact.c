@@ -28,6 +28,7 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
         plg_error_prefix(error, "set theta near the K_star that `truth` gives, as ");
     PLG_TRY(status);
     plg_copy(pg->solver.dim, exact->gradient, pg->u);
+    pg->solver.row[PLG_PG_ENTROPY] = exact->model->entropy(exact);
     ((struct exact_estimate *)own)->J = exact->J;
     return PLG_OK;
 }

@@ -205,6 +205,7 @@ static enum plg_status close_exactly(struct plg_interpreter *in)
     if (pg->setup.policy.kernels->sigma) /* only to record σ */
         plg_freeze(pg->scratch, &pg->batch.policy, pg->theta_before, in->work);
     PLG_TRY(plg_exact_gradient(pg->batch.model, pg->theta_before, in->work, in->error));
+    pg->solver.row[PLG_PG_ENTROPY] = pg->batch.model->model->entropy(pg->batch.model);
     pg->solver.row[PLG_PG_KL] = plg_kl(pg->scratch, &pg->batch, pg->solver.theta, in->work);
     return plg_pg_score_exactly(pg, in->work, in->error);
 }

@@ -13,7 +13,9 @@ struct ppo {
     struct plg_visits minibatch;
     float *c;
     double eta;
-    size_t steps, clipped; /* the latter in the last pass */
+    size_t steps;   /* of the optimizer */
+    size_t clipped; /* samples that pulled no more, in the last pass */
+    size_t outside; /* samples whose ρ was outside the clip range, in all passes */
 };
 
 static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *error)
@@ -70,6 +72,7 @@ static void differentiate(struct plg_pg *pg, struct ppo *ppo, const uint32_t *ch
         const bool clipped = copysign(1, advantage) * (ratio - 1) > pg->setup.params.ppo_clip;
         ppo->c[k] = clipped ? 0 : (float)(ratio * advantage / share);
         ppo->clipped += clipped;
+        ppo->outside += fabs(ratio - 1) > pg->setup.params.ppo_clip;
     }
     plg_zero(pg->solver.dim, ppo->gradient);
     kernels->score_sum(&scratch->other, samples, ppo->c, ppo->gradient, scratch->policy);
@@ -86,6 +89,7 @@ static enum plg_status make_passes(struct plg_pg *pg, struct ppo *ppo, const str
     struct plg_stream stream = plg_stream_open(plg_pg_key(pg, PLG_FOR_SOLVER), 0);
     pg->setup.policy.kernels->log_probability(&pg->batch.policy, kept, ppo->old_log_probability,
                                               pg->scratch->policy);
+    ppo->outside = 0;
     for (size_t pass = 0; pass < passes; pass++) {
         shuffle(ppo->order, count, &stream);
         ppo->clipped = 0;
@@ -116,7 +120,10 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
         pg->w[j] = eta > 0 ? (solver->theta[j] - pg->theta_before[j]) / eta : 0;
     const double kl = plg_kl(pg->scratch, &pg->batch, solver->theta, work);
     solver->row[PLG_PG_KL] = kl;
-    solver->row[PLG_PG_CLIPPED] = (double)ppo->clipped / (double)pg->batch.visits.samples.count;
+    const double count = (double)pg->batch.visits.samples.count;
+    solver->row[PLG_PG_CLIPPED] = (double)ppo->clipped / count;
+    solver->row[PLG_PG_CLIP_FRACTION] =
+        (double)ppo->outside / (count * (double)pg->setup.params.ppo_epochs);
     return eta > 0 ? plg_check_step(pg->scratch, &pg->batch, kl, error) : PLG_OK;
 }
 
@@ -132,7 +139,7 @@ static void explain(const struct plg_pg *pg, const void *own, struct plg_text *o
 }
 
 const struct plg_stage plg_stage_clipped = {.settings = "barrier ppo_clip ppo_epochs ppo_minibatch",
-                                            .metrics = "clipped",
+                                            .metrics = "clipped clip_fraction",
                                             .size = sizeof(struct ppo),
                                             .start = start,
                                             .run = run,

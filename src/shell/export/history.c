@@ -18,6 +18,7 @@ struct history_table {
     /* The columns after run, env and algo: */
     size_t setting_count, metric_count;
     const char *settings[MAX_FIELDS], *metrics[MAX_FIELDS];
+    const char *headings[MAX_FIELDS]; /* of the metrics */
     bool whole[MAX_FIELDS];
     struct plg_row_writer writer;
 };
@@ -79,6 +80,15 @@ static void add_columns(struct history_table *table, const struct plg_run *run)
     }
 }
 
+/* A setting gives way to a metric of its name, except `entropy`, whose column is the older. */
+static void name_columns(struct history_table *table)
+{
+    const bool taken = has(table->settings, table->setting_count, "entropy");
+    for (size_t i = 0; i < table->metric_count; i++)
+        table->headings[i] = taken && strcmp(table->metrics[i], "entropy") == 0 ? "policy_entropy"
+                                                                                : table->metrics[i];
+}
+
 static enum plg_status prepare(struct plg_call *call, const struct plg_export_format *format,
                                void **data, struct plg_error *error)
 {
@@ -101,6 +111,7 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     for (size_t i = 0; i < call->lab->run_count; i++)
         if (!id || call->lab->runs[i] == run)
             add_columns(table, call->lab->runs[i]);
+    name_columns(table);
     return plg_workspace_capture(call->lab, &table->workspace, error);
 }
 
@@ -116,7 +127,7 @@ static json_t *labels_of(const struct history_table *table, unsigned id,
         const struct plg_setting *row = plg_setting_named(&plan->scope, table->settings[i]);
         char key[64];
         snprintf(key, sizeof key, "%s%s", table->settings[i],
-                 has(table->metrics, table->metric_count, table->settings[i]) ? "_setting" : "");
+                 has(table->headings, table->metric_count, table->settings[i]) ? "_setting" : "");
         if (row && strlen(plg_plan_value(plan, row)) <= LONGEST_VALUE)
             plg_put_setting(labels, key, plg_plan_value(plan, row));
         else
@@ -180,8 +191,8 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
                                    struct plg_error *error)
 {
     struct history_table *table = data;
-    table->writer = (struct plg_row_writer){file,           table->writer.json, table->metric_count,
-                                            table->metrics, table->whole,       0};
+    table->writer = (struct plg_row_writer){
+        file, table->writer.json, table->metric_count, table->headings, table->whole, 0};
     for (size_t i = 0; i < table->workspace.run_count; i++) {
         if (table->only && table->workspace.runs[i] != table->only)
             continue;
