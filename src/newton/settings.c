@@ -144,7 +144,8 @@ const struct plg_setting plg_newton_settings[] = {
      .max = 1e30,
      .words = PLG_WORDS("auto", "zero", "random"),
      .initial = "auto",
-     .help = "The starting w; one number fills it. auto is zero, or a system's customary start."},
+     .help = "The starting w; one number fills it. auto is zero, or a system's customary start. "
+             "theta=FILE.npy reads weights as `export` writes them."},
     {0},
 };
 

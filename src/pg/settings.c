@@ -465,7 +465,8 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1e12,
      .words = PLG_WORDS("random", "zero"),
      .initial = "random",
-     .help = "The starting parameters."},
+     .help = "The starting parameters. theta=FILE.npy reads them from a file that `export` or "
+             "NumPy wrote."},
     {.name = "hidden_gain",
      .type = PLG_REAL,
      .flags = PLG_SETTING_START | PLG_SETTING_LOG,

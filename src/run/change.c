@@ -5,6 +5,7 @@
 
 #include "run/definitions.h"
 #include "run/names.h"
+#include "run/start_file.h"
 #include "solve/inputs.h"
 
 static const char ALGO[] = "algo", SEED[] = "seed";
@@ -26,9 +27,9 @@ static bool touches_task(const struct plg_task *task, const struct plg_config *k
     return false;
 }
 
-bool plg_change_opens_task(const struct plg_plan *from, const struct plg_change *change)
+bool plg_change_is_slow(const struct plg_plan *from, const struct plg_change *change)
 {
-    return change->type || touches_task(from->task, &change->set) ||
+    return change->type || plg_start_file(&change->set) || touches_task(from->task, &change->set) ||
            touches_task(from->task, &change->unset);
 }
 
@@ -117,8 +118,12 @@ static enum plg_status edit(const struct plg_change *change, struct plg_plan *pl
         if (plg_name_equals(entry->key, ALGO))
             continue;
         PLG_TRY(plg_setting_lookup(&plan->scope, entry->key, &row, error));
-        PLG_TRY(plg_setting_store(
-            row, entry->value, plg_setting_is_option(type, row) ? options : &plan->typed, error));
+        if (entry->value == plg_start_file(&change->set)) /* read once the task is open */
+            plg_config_unset(&plan->typed, row->name);
+        else
+            PLG_TRY(plg_setting_store(row, entry->value,
+                                      plg_setting_is_option(type, row) ? options : &plan->typed,
+                                      error));
     }
     return change->set.failed || change->unset.failed ? PLG_NO_MEMORY(error) : PLG_OK;
 }
@@ -295,6 +300,10 @@ static enum plg_status derive_on(struct plg_task *old, const struct plg_change *
     if (!plan->algorithm)
         plg_plan_set_formulas(plan, default_algorithm(plan->task), plan->definitions);
     PLG_TRY(resolve(plan, error));
+    if (plg_start_file(&change->set)) {
+        PLG_TRY(plg_start_file_read(plg_start_file(&change->set), plan, error));
+        PLG_TRY(resolve(plan, error));
+    }
     if (!change->declaration) /* which may be one of several that mend it */
         PLG_TRY(plg_definitions_check_params(plan, error));
     return recall_step_size(change, plan, error);

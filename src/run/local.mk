@@ -17,4 +17,5 @@ libpolgrad_a_SOURCES += \
 	src/run/run.c \
 	src/run/saves.c \
 	src/run/stand_in.c \
+	src/run/start_file.c \
 	src/run/train.c

@@ -243,8 +243,10 @@ void plg_plans_describe_change(const struct plg_plan *from, const struct plg_pla
                                struct plg_text *out)
 {
     const size_t start = out->length;
-    if (!plg_algorithms_equal(from->algorithm, to->algorithm))
+    if (strcmp(from->algorithm->name, to->algorithm->name) != 0)
         plg_text_add(out, "algo=%s", to->algorithm->name);
+    else if (!plg_algorithms_equal(from->algorithm, to->algorithm))
+        plg_text_add(out, "(other version)");
     /* What was typed comes first, since a mark has room for little. */
     for (int typed = 1; typed >= 0; typed--) {
         const struct plg_setting *row;
@@ -252,7 +254,7 @@ void plg_plans_describe_change(const struct plg_plan *from, const struct plg_pla
             const char *old = plg_plan_value(from, row), *value = plg_plan_value(to, row);
             if (!(row->flags & PLG_SETTING_VIEW) && strcmp(old, value) != 0 &&
                 (plg_config_get(&to->typed, row->name) != NULL) == typed)
-                plg_text_add(out, "%s%s=%s", out->length > start ? " " : "", row->name, value);
+                plg_text_add(out, "%s%s=%.200s", out->length > start ? " " : "", row->name, value);
         }
     }
     if (out->length == start && !define_alike(from, to))

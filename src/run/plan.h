@@ -31,12 +31,12 @@ struct plg_change {
     const char *declaration;          /* a line of `define` or `param`, or NULL */
 };
 
-/* `from` may be NULL if the change names a task. Slow only if plg_change_opens_task(). Whether the
+/* `from` may be NULL if the change names a task. Slow only if plg_change_is_slow(). Whether the
  * settings go together is found when a run takes the plan. */
 enum plg_status plg_plan_derive(const struct plg_plan *from, const struct plg_change *change,
                                 const struct plg_work *work, struct plg_plan **plan,
                                 struct plg_error *error);
-bool plg_change_opens_task(const struct plg_plan *from, const struct plg_change *change);
+bool plg_change_is_slow(const struct plg_plan *from, const struct plg_change *change);
 void plg_change_free(struct plg_change *change);
 
 /* An empty plan, for its maker to fill in; NULL if memory ran out. */

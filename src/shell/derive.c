@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "run/start_file.h"
 #include "shell/session.h"
 #include "solve/inputs.h"
 
@@ -90,6 +91,8 @@ static void say_settings(struct plg_call *call, const struct plg_derivation *der
             list = &kept;
         else if (moved && applies && !other_method)
             list = &followed;
+        if (named && strcmp(row->name, PLG_KEY_OF_START) == 0 && plg_start_file(&change->set))
+            value = plg_start_file(&change->set);
         if (list)
             plg_text_add(list, " %s=%.60s%s", row->name, value, strlen(value) > 60 ? "…" : "");
         if (list && applies && (row->flags & PLG_SETTING_STEP_SIZE) && solver->eta_meaning)
@@ -203,6 +206,9 @@ enum plg_status plg_call_derive(struct plg_call *call, enum plg_plan_use use, si
     if (has_algo && plg_names_algorithm_file(algorithm) &&
         !plg_files_find(&call->shell->given.files, algorithm))
         plg_config_set(&derivation->change.set, "algo", plg_call_path(call, algorithm, true));
+    const char *start = plg_start_file(&derivation->change.set);
+    if (start)
+        plg_config_set(&derivation->change.set, PLG_KEY_OF_START, plg_call_path(call, start, true));
     derivation->use = use == PLG_CONTINUE_RUN && has_algo ? PLG_NEW_RUN : use;
     derivation->from = plg_plan_retain(call->run->plan);
     if (derivation->change.type || has_algo) {
@@ -210,7 +216,7 @@ enum plg_status plg_call_derive(struct plg_call *call, enum plg_plan_use use, si
         call->shell->given = (struct plg_given_inputs){0};
         derivation->change.known = &derivation->given.files;
     }
-    if (plg_change_opens_task(derivation->from, &derivation->change))
+    if (plg_change_is_slow(derivation->from, &derivation->change))
         return plg_call_defer(call, derive, put_to_use);
     PLG_TRY(derive(call, &(struct plg_work){0}, error));
     return put_to_use(call, error);

@@ -5,8 +5,11 @@
 
 #include "base/array.h"
 #include "formula/examples.h"
+#include "run/start_file.h"
 #include "shell/render.h"
 #include "shell/session.h"
+
+enum { LONGEST_OFFERED_VALUE = 200 };
 
 void plg_offer(struct plg_completer *completer, const char *format, ...)
 {
@@ -63,6 +66,43 @@ void plg_offer_estimators(struct plg_completer *completer, const char *prefix)
             plg_offer(completer, "%s%s", prefix, line->name);
 }
 
+static void offer_file(struct plg_completer *completer, const char *folder, int typed_length,
+                       const char *name)
+{
+    struct plg_text path = {0}, clean = {0};
+    struct stat about;
+    plg_text_add(&path, "%s%s", folder, name);
+    const bool is_folder = stat(plg_text_string(&path), &about) == 0 && S_ISDIR(about.st_mode);
+    plg_text_add_clean(&clean, name);
+    if (strcmp(plg_text_string(&clean), name) == 0 && !strpbrk(name, "\n ;#"))
+        plg_offer(completer, "%.*s%s%s", typed_length, completer->word, name, is_folder ? "/" : "");
+    plg_text_free(&path);
+    plg_text_free(&clean);
+}
+
+/* The file's name begins `skipped` bytes into the word. */
+static void offer_files_after(struct plg_completer *completer, size_t skipped)
+{
+    const char *word = completer->word + skipped, *slash = strrchr(word, '/'),
+               *home = getenv("HOME");
+    const int length = slash ? (int)(slash + 1 - word) : 0;
+    const bool at_home = home && strncmp(word, "~/", 2) == 0;
+    struct plg_text folder = {0};
+    plg_text_add(&folder, "%s%.*s",
+                 at_home ? home
+                 : slash ? ""
+                         : "./",
+                 length - at_home, word + at_home);
+    DIR *entries = opendir(plg_text_string(&folder));
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if ((entry->d_name[0] != '.' || word[length] == '.') &&
+            strncmp(entry->d_name, word + length, strlen(word + length)) == 0)
+            offer_file(completer, plg_text_string(&folder), (int)skipped + length, entry->d_name);
+    if (entries)
+        closedir(entries);
+    plg_text_free(&folder);
+}
+
 void plg_offer_settings(struct plg_completer *completer)
 {
     const struct plg_run *run = completer->lab->current;
@@ -81,12 +121,19 @@ void plg_offer_settings(struct plg_completer *completer)
     plg_text_add(&key, "=");
     if (setting) {
         offer_values(completer, plg_text_string(&key), setting);
-        plg_offer(completer, "%s%s", plg_text_string(&key), plg_plan_value(run->plan, setting));
+        const char *value = plg_plan_value(run->plan, setting);
+        if (strlen(value) <= LONGEST_OFFERED_VALUE)
+            plg_offer(completer, "%s%s", plg_text_string(&key), value);
     }
     if (setting && (setting->flags & PLG_SETTING_OR_DEFINED))
         plg_offer_estimators(completer, plg_text_string(&key));
     if (is_algo)
         offer_algorithms(completer, plg_text_string(&key));
+    const bool takes_file =
+        is_algo ||
+        (setting && (setting->type == PLG_PATH || strcmp(setting->name, PLG_KEY_OF_START) == 0));
+    if (takes_file && completer->completions->count == 0)
+        offer_files_after(completer, key.length);
     plg_text_free(&key);
 }
 
@@ -115,37 +162,7 @@ void plg_offer_runs(struct plg_completer *completer)
         plg_offer(completer, "%u", completer->lab->runs[i]->id);
 }
 
-static void offer_file(struct plg_completer *completer, const char *folder, int typed_length,
-                       const char *name)
-{
-    struct plg_text path = {0}, clean = {0};
-    struct stat about;
-    plg_text_add(&path, "%s%s", folder, name);
-    const bool is_folder = stat(plg_text_string(&path), &about) == 0 && S_ISDIR(about.st_mode);
-    plg_text_add_clean(&clean, name);
-    if (strcmp(plg_text_string(&clean), name) == 0 && !strpbrk(name, "\n ;#"))
-        plg_offer(completer, "%.*s%s%s", typed_length, completer->word, name, is_folder ? "/" : "");
-    plg_text_free(&path);
-    plg_text_free(&clean);
-}
-
 void plg_offer_files(struct plg_completer *completer)
 {
-    const char *word = completer->word, *slash = strrchr(word, '/'), *home = getenv("HOME");
-    const int length = slash ? (int)(slash + 1 - word) : 0;
-    const bool at_home = home && strncmp(word, "~/", 2) == 0;
-    struct plg_text folder = {0};
-    plg_text_add(&folder, "%s%.*s",
-                 at_home ? home
-                 : slash ? ""
-                         : "./",
-                 length - at_home, word + at_home);
-    DIR *entries = opendir(plg_text_string(&folder));
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if ((entry->d_name[0] != '.' || word[length] == '.') &&
-            strncmp(entry->d_name, word + length, strlen(word + length)) == 0)
-            offer_file(completer, plg_text_string(&folder), length, entry->d_name);
-    if (entries)
-        closedir(entries);
-    plg_text_free(&folder);
+    offer_files_after(completer, 0);
 }

@@ -69,6 +69,12 @@ Test(kept_formulas, groups_and_their_jobs_take_them)
                                   "pg:estimator=mine seeds=2 budget=64traj");
     cr_assert_eq(final_of(reply, "my.algo"), final_of(reply, "my.algo:beta=0.5"));
     cr_assert_neq(final_of(reply, "my.algo"), final_of(reply, "my.algo:beta=0.1"));
+    const double compared =
+        final_of(succeed("compare my.algo:beta=0.1 H=20 first_seed=1 seeds=1 budget=64traj"),
+                 "my.algo:beta=0.1");
+    cr_assert_eq(
+        final_of(succeed("sweep algo=my.algo beta=0.1,0.9 seeds=1 budget=64traj"), "beta=0.1"),
+        compared);
     succeed("algo my.algo estimator=mine");
     const double expected =
         final_of(succeed("sweep beta=0.1,0.9 seeds=1 budget=64traj metric=size"), "beta=0.9");

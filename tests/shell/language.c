@@ -198,6 +198,9 @@ Test(language, completion)
         {"compare pg rank=f", "rank=final"},
         {"source les", "lesson.plg"},
         {"fork algo=trp", "algo=trpo"},
+        {"fork algo=les", "algo=lesson.plg"},
+        {"set theta=les", "theta=lesson.plg"},
+        {"compare pg les", "lesson.plg"},
     };
     write_file("lesson.plg", "", 0);
     for (size_t i = 0; i < PLG_COUNT_OF(cases); i++) {

@@ -21,6 +21,7 @@ tests_test_shell_SOURCES = \
 	tests/shell/program.c \
 	tests/shell/queue.c \
 	tests/shell/releases.c \
+	tests/shell/start_files.c \
 	tests/shell/support.c
 tests_test_shell_CPPFLAGS = $(test_cppflags)
 tests_test_shell_LDADD = $(test_ldadd)

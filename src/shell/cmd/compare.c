@@ -297,6 +297,8 @@ static void complete(struct plg_completer *completer)
     plg_offer_runs(completer);
     plg_offer_group_tasks(completer);
     plg_offer_group_metrics(completer);
+    if (completer->completions->count == 0)
+        plg_offer_files(completer);
 }
 
 const struct plg_command plg_command_compare = {

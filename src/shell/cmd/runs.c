@@ -1,4 +1,13 @@
+#include <string.h>
+
 #include "shell/render.h"
+
+static void add_setting(const char *key, const char *value, struct plg_text *out)
+{
+    enum { LONGEST = 40 };
+    plg_text_add(out, "%s%s=%.*s%s", out->length ? " " : "", key, LONGEST, value,
+                 strlen(value) > LONGEST ? "…" : "");
+}
 
 static void list_run(struct plg_call *call, const struct plg_run *run)
 {
@@ -6,9 +15,12 @@ static void list_run(struct plg_call *call, const struct plg_run *run)
     const struct plg_plan *plan = run->plan;
     const struct plg_column score = plg_column_of_row(run->solver, run->solver->score);
     struct plg_text about = {0};
+    for (const struct plg_setting *option = plan->task->type->options; option && option->name;
+         option++)
+        if (!plg_config_is(&plan->task->options, option->name, option->initial))
+            add_setting(option->name, plg_plan_value(plan, option), &about);
     for (size_t i = 0; i < plan->typed.count; i++)
-        plg_text_add(&about, "%s%s=%.40s", i ? " " : "", plan->typed.entries[i].key,
-                     plan->typed.entries[i].value);
+        add_setting(plan->typed.entries[i].key, plan->typed.entries[i].value, &about);
     json_t *row = plg_put_row(call->result);
     plg_put_count(row, "id", run->id);
     plg_put_string(row, "env", plg_task_name(plan->task));

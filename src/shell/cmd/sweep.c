@@ -1,16 +1,20 @@
 /* sweep: a grid of settings around the current ones, each on many seeds. */
+#include <string.h>
+
 #include "shell/grid.h"
 #include "shell/group_call.h"
 
 struct sweep_call {
     struct plg_group_call group_call;
     struct plg_sweep_grid grid;
-    const char *jobs; /* a folder, or NULL */
+    const char *jobs;            /* a folder, or NULL */
+    struct plg_formula *formula; /* whose params the grid may name, or NULL */
 };
 
 static void release(struct plg_call *call)
 {
     plg_group_call_release(call);
+    plg_formula_release(((struct sweep_call *)call->data)->formula);
     plg_grid_free(&((struct sweep_call *)call->data)->grid);
 }
 
@@ -38,7 +42,7 @@ static enum plg_status enter_task(struct sweep_call *sweep, const struct plg_nam
     struct plg_change change = {0};
     struct plg_plan *plan = NULL;
     if (base->algorithm->family == task->plan->algorithm->family) {
-        plg_config_set(&change.set, "algo", base->algorithm->name);
+        plg_config_set(&change.set, "algo", plg_algorithm_word(base->algorithm));
         plg_config_merge(&change.set, &base->typed);
     }
     const bool swept = group_call->task_count > 1 || sweep->grid.count == 0;
@@ -67,6 +71,25 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_work *wor
     return sweep->jobs ? plg_call_write_jobs(call, sweep->jobs, work, error) : PLG_OK;
 }
 
+/* Every row takes every key, so the params of the first swept algorithm stand for them all. */
+static void take_params(struct plg_call *call, struct plg_scope *scope)
+{
+    static const char key[] = "algo=";
+    for (size_t i = 0; i < call->count; i++) {
+        char *name = plg_name_starts_with(call->words[i], key)
+                         ? plg_arena_string(&call->arena, call->words[i] + strlen(key))
+                         : NULL;
+        const struct plg_algorithm *algorithm;
+        struct plg_error ignored; /* reading the grid finds it again */
+        if (!name || plg_algorithm_open(scope->type, strsep(&name, ","), NULL, &algorithm,
+                                        &ignored) != PLG_OK)
+            continue;
+        ((struct sweep_call *)call->data)->formula = algorithm->formula;
+        scope->algorithm_params = algorithm->formula ? algorithm->formula->params : NULL;
+        return;
+    }
+}
+
 static enum plg_status start(struct plg_call *call, struct plg_error *error)
 {
     struct sweep_call *sweep = call->data;
@@ -74,7 +97,8 @@ static enum plg_status start(struct plg_call *call, struct plg_error *error)
         sweep->jobs = plg_call_path(call, sweep->jobs, false);
     PLG_TRY(plg_group_call_begin(call, 0, error));
     PLG_TRY(plg_group_call_take_tasks(call, error));
-    const struct plg_scope scope = plg_group_call_scope(&sweep->group_call);
+    struct plg_scope scope = plg_group_call_scope(&sweep->group_call);
+    take_params(call, &scope);
     for (size_t i = 0; i < call->count; i++)
         PLG_TRY(plg_grid_read(&sweep->grid, call->words[i], &scope, &call->arena, error));
     return plg_call_defer(call, prepare, sweep->jobs ? NULL : plg_group_call_run);
