@@ -67,4 +67,6 @@ include src/view/local.mk
 include src/shell/local.mk
 include src/tui/local.mk
 include man/local.mk
+include python/local.mk
+include portable/local.mk
 include tests/local.mk

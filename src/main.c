@@ -1,7 +1,7 @@
 /* Reads the options, and runs commands in batch or hands over to the terminal front end. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_setaffinity */
+#include <errno.h>
 #include <getopt.h>
-#include <locale.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -12,7 +12,9 @@
 
 #include "base/processors.h"
 #include "config.h"
+#include "conversation.h"
 #include "shell/command.h"
+#include "tui/host.h"
 #include "tui/signals.h"
 #include "tui/tui.h"
 
@@ -25,6 +27,7 @@ static const char USAGE[] =
     "  FILE.plg           run this script first, or open this workspace\n"
     "  -c, --command CMD  run commands in batch, and exit; so do commands on a pipe\n"
     "      --json         batch, with one JSON object for each command\n"
+    "      --keep-going   batch, in which a command that fails does not end the rest\n"
     "      --plain        the prompt without panes\n"
     "      --threads N    use N threads (default: one for each processor)\n"
     "      --resume       bring back the last workspace\n"
@@ -34,7 +37,7 @@ static const char USAGE[] =
 struct program_options {
     struct plg_launch launch;
     struct plg_text commands;
-    bool json, plain;
+    bool json, keep_going, plain;
 };
 
 #ifdef __GLIBC__
@@ -54,9 +57,13 @@ static void hide_processors(void)
 __attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
     hide_processors;
 
-__attribute__((constructor)) static void show_processors(void)
+static void show_processors(void)
 {
     sched_setaffinity(0, sizeof processors, &processors);
+}
+#else
+static void show_processors(void)
+{
 }
 #endif
 
@@ -70,14 +77,19 @@ static int refuse(const char *message)
 
 static int read_options(int argc, char **argv, struct program_options *options)
 {
-    static const struct option known[] = {
-        {"command", required_argument, NULL, 'c'}, {"json", no_argument, NULL, 'j'},
-        {"plain", no_argument, NULL, 'p'},         {"threads", required_argument, NULL, 't'},
-        {"resume", no_argument, NULL, 'r'},        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},       {0}};
+    static const struct option known[] = {{"command", required_argument, NULL, 'c'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"plain", no_argument, NULL, 'p'},
+                                          {"threads", required_argument, NULL, 't'},
+                                          {"resume", no_argument, NULL, 'r'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, 'v'},
+                                          {"keep-going", no_argument, NULL, 'k'},
+                                          {0}};
     struct plg_error error;
     for (int option; (option = getopt_long(argc, argv, "c:h", known, NULL)) != -1;) {
         options->json |= option == 'j';
+        options->keep_going |= option == 'k';
         options->plain |= option == 'p';
         options->launch.resume |= option == 'r';
         if (option == 'c')
@@ -96,41 +108,43 @@ static int read_options(int argc, char **argv, struct program_options *options)
     return GO_ON;
 }
 
-static void print_line(void *context, enum plg_style style, const char *line)
+static void print_line(void *output, enum plg_style style, const char *line)
 {
-    (void)context;
     if (style == PLG_STYLE_ERROR)
         fprintf(stderr, "polgrad: %s\n", line);
     else
-        puts(line);
-    fflush(stdout);
+        fprintf(output, "%s\n", line);
+    fflush(output);
 }
 
 /* Whether to go on. */
-static bool finish(struct plg_shell *shell)
+static bool finish(struct plg_shell *shell, const struct program_options *options)
 {
-    plg_shell_drain(shell);
+    (options->keep_going ? plg_conversation_drain : plg_shell_drain)(shell);
     const struct plg_activity activity = plg_shell_activity(shell);
-    return !activity.failed && !activity.quit;
+    return (options->keep_going || !activity.failed) && !activity.quit;
 }
 
 /* A line at a time, so that another program can hold a conversation with us. */
-static bool feed_input(struct plg_shell *shell)
+static void feed_input(struct plg_shell *shell, const struct program_options *options)
 {
     char *line = NULL;
     size_t capacity = 0, number = 0;
-    bool is_text = true;
-    for (ssize_t length; finish(shell) && (length = getline(&line, &capacity, stdin)) >= 0;) {
-        is_text = strlen(line) == (size_t)length;
-        if (!is_text) {
-            fprintf(stderr, "polgrad: stdin:%zu: it is not UTF-8 text\n", number + 1);
-            break;
+    for (ssize_t length;
+         finish(shell, options) && (length = getline(&line, &capacity, stdin)) >= 0;) {
+        number++;
+        const char *text = strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? line + 3 : line;
+        if (strlen(line) != (size_t)length) {
+            char message[64];
+            snprintf(message, sizeof message, "stdin:%zu: it is not UTF-8 text", number);
+            plg_shell_refuse(shell, message);
+        } else if (*text == '{' && options->json && options->keep_going) {
+            plg_conversation_answer(shell, text);
+        } else {
+            plg_shell_feed(shell, text, "stdin", number);
         }
-        const bool has_mark = strncmp(line, "\xEF\xBB\xBF", 3) == 0;
-        plg_shell_feed(shell, has_mark ? line + 3 : line, "stdin", ++number);
     }
     free(line);
-    return is_text;
 }
 
 static atomic_bool in_batch;
@@ -146,24 +160,33 @@ static void catch_exit(void)
 
 static int run_batch(const struct program_options *options)
 {
-    const struct plg_front front = {.print = print_line, .json = options->json};
+    FILE *output = options->keep_going ? plg_conversation_open() : stdout;
+    if (!output) {
+        fprintf(stderr, "polgrad: cannot write the output: %s\n", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    const struct plg_front front = {
+        .print = print_line,
+        .hooks = {.job_ended = options->keep_going ? plg_conversation_wake : NULL,
+                  .context = output},
+        .json = options->json,
+        .keep_going = options->keep_going};
     struct plg_shell *shell;
     struct plg_error error;
     if (plg_shell_alloc(&options->launch, &front, &shell, &error) != PLG_OK) {
-        print_line(NULL, PLG_STYLE_ERROR, error.message);
+        print_line(output, PLG_STYLE_ERROR, error.message);
         return EXIT_FAILURE;
     }
     in_batch = plg_signals_on_exit(catch_exit);
-    bool succeeded = true;
-    if (finish(shell) && options->commands.data)
+    if (finish(shell, options) && options->commands.data)
         plg_shell_feed(shell, options->commands.data, "-c", 1);
     else if (!options->launch.script)
-        succeeded = feed_input(shell);
-    finish(shell);
-    succeeded &= !plg_shell_activity(shell).failed;
+        feed_input(shell, options);
+    finish(shell, options);
+    const bool succeeded = !plg_shell_activity(shell).failed;
     plg_shell_free(shell);
     in_batch = false;
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if (fflush(output) != 0 || ferror(output)) {
         fprintf(stderr, "polgrad: cannot write the output\n");
         return EXIT_FAILURE;
     }
@@ -172,13 +195,13 @@ static int run_batch(const struct program_options *options)
 
 int main(int argc, char **argv)
 {
+    show_processors();
     signal(SIGXFSZ, SIG_IGN); /* a file past its quota is an error to report */
     struct program_options options = {0};
     int status = read_options(argc, argv, &options);
-    const bool attended =
-        !options.json && !options.commands.data && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
-    /* Characters only: another locale's numbers could have decimal commas. */
-    setlocale(LC_CTYPE, "");
+    const bool attended = !options.json && !options.keep_going && !options.commands.data &&
+                          isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    plg_host_set_locale();
     if (status == GO_ON && options.launch.threads != 1 && !plg_blas_is_thread_safe())
         fprintf(stderr, "polgrad: this OpenBLAS is not thread-safe, so one thread is used; install "
                         "its pthread build for more\n");

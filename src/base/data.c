@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
+#elif defined __linux__
+#include <sys/auxv.h>
 #endif
 
 #ifndef PLG_DATA_DIR
@@ -20,6 +23,10 @@ static bool find_program(char *path)
 #ifdef __APPLE__
     if (_NSGetExecutablePath(link, &(uint32_t){sizeof link}) != 0)
         return false;
+#elif defined __linux__
+    /* A chroot may have no /proc. */
+    if (access(link, F_OK) != 0) // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address
+        snprintf(link, sizeof link, "%s", (const char *)getauxval(AT_EXECFN));
 #endif
     return realpath(link, path) != NULL;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "plot/font.h"
 #include "plot/glyph.h"
 #include "plot/paper.h"
 
@@ -93,8 +94,7 @@ static bool in_font(cairo_t *cairo, const char *character)
 /* Selects the font, spells what it lacks in ASCII, and returns the width in points. */
 static double typeset(cairo_t *cairo, const char *text, bool bold, struct plg_text *out)
 {
-    cairo_select_font_face(cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL,
-                           bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_set_font_face(cairo, plg_font(bold));
     while (*text) {
         const uint32_t glyph = plg_glyph_next(&text);
         const size_t start = out->length;

@@ -4,6 +4,7 @@ libfront_a_SOURCES += \
 	src/plot/cells.c \
 	src/plot/digest.c \
 	src/plot/figure.c \
+	src/plot/font.c \
 	src/plot/frame.c \
 	src/plot/glyph.c \
 	src/plot/heading.c \

@@ -88,4 +88,4 @@ libfront_a_SOURCES += \
 	src/shell/text_table.c \
 	src/shell/words.c
 bin_PROGRAMS += polgrad
-polgrad_SOURCES = src/main.c
+polgrad_SOURCES = src/main.c src/conversation.c src/conversation.h

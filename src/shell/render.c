@@ -165,3 +165,21 @@ void plg_render(struct plg_invocation *invocation)
         (call->render ? call->render : render_everything)(call);
     print_sayings(invocation, true);
 }
+
+void plg_render_failure(const struct plg_shell *shell, const struct plg_call *call,
+                        const struct plg_error *error)
+{
+    const bool stopped = error->status == PLG_CANCELLED;
+    const char *message = stopped ? "stopped" : error->message;
+    if (!shell->front.json || !shell->front.keep_going) {
+        plg_shell_print(shell, stopped ? PLG_STYLE_NOTE : PLG_STYLE_ERROR, message);
+        return;
+    }
+    json_t *failure = json_object();
+    const char *known = call ? json_string_value(json_object_get(call->result, "command")) : NULL;
+    const char *typed = call && call->count > 0 ? call->words[0] : "";
+    plg_put_string(failure, "command", known ? known : typed);
+    plg_put_string(failure, "error", message);
+    print_json(shell, failure, NULL);
+    json_decref(failure);
+}

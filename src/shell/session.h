@@ -22,6 +22,7 @@ struct plg_active_line {
     struct plg_script *script;
     struct plg_invocation *invocation;
     bool waiting;
+    bool keeps_going;                   /* after a command fails */
     struct plg_run *own_run, *own_copy; /* the current run when it began to wait, and as it was */
     json_t *reply;                      /* the last result that `expect` may read */
     struct plg_active_line *below;
@@ -120,6 +121,9 @@ void plg_spell_value(const json_t *value, struct plg_text *out);
 /* Says an entry of a list, with its text wrapped in a column beside the label. */
 void plg_call_say_entry(struct plg_call *call, const char *label, const char *text);
 void plg_render(struct plg_invocation *invocation);
+/* `call` may be NULL. */
+void plg_render_failure(const struct plg_shell *shell, const struct plg_call *call,
+                        const struct plg_error *error);
 
 /* text_table.c */
 

@@ -41,17 +41,34 @@ static bool peek(const struct plg_script *script, struct plg_statement *statemen
     return plg_statement_next(&reader, statement);
 }
 
-static void report_error(struct plg_shell *shell, const char *name, size_t line,
-                         struct plg_error *error)
+/* `call` may be NULL. */
+static void report_error(struct plg_shell *shell, const struct plg_call *call, const char *name,
+                         size_t line, struct plg_error *error)
 {
-    if (error->status == PLG_CANCELLED) {
-        plg_shell_print(shell, PLG_STYLE_NOTE, "stopped");
-        return;
+    if (error->status != PLG_CANCELLED) {
+        shell->failed = true;
+        if (name)
+            plg_error_prefix(error, "%s:%zu: ", name, line);
     }
-    if (name)
-        plg_error_prefix(error, "%s:%zu: ", name, line);
-    plg_shell_print(shell, PLG_STYLE_ERROR, error->message);
-    shell->failed = true;
+    plg_render_failure(shell, call, error);
+}
+
+void plg_shell_refuse(struct plg_shell *shell, const char *message)
+{
+    struct plg_error error;
+    plg_error_set(&error, PLG_INVALID, "%s", message);
+    report_error(shell, NULL, NULL, 0, &error);
+}
+
+/* After a command has failed or been stopped. */
+static void abandon(struct plg_shell *shell, struct plg_active_line *active)
+{
+    if (active->keeps_going)
+        return;
+    plg_given_inputs_free(&shell->given);
+    drop_scripts(&active->script);
+    if (!shell->front.interactive)
+        plg_shell_interrupt(shell);
 }
 
 /* A command that was told to stop may be stuck in a plug-in, so `quit` does not wait for it. */
@@ -67,7 +84,7 @@ void plg_shell_feed(struct plg_shell *shell, const char *text, const char *name,
 {
     struct plg_script *script = script_alloc(text, name, line), **link = &shell->typed;
     if (!script) {
-        report_error(shell, name, line, &(struct plg_error){PLG_TOO_LARGE, "out of memory"});
+        report_error(shell, NULL, name, line, &(struct plg_error){PLG_TOO_LARGE, "out of memory"});
         return;
     }
     struct plg_statement statement;
@@ -140,7 +157,7 @@ static void resume(struct plg_shell *shell, struct plg_active_line *active)
     if (kept && unchanged)
         plg_lab_use(shell->lab, own);
     else if (copy && plg_lab_add(shell->lab, copy, &error) != PLG_OK)
-        report_error(shell, NULL, 0, &error);
+        report_error(shell, NULL, NULL, 0, &error);
     stop_waiting(active);
 }
 
@@ -169,7 +186,7 @@ static void end_command(struct plg_shell *shell, struct plg_active_line *active,
     if (status == PLG_OK)
         plg_render(invocation);
     else
-        report_error(shell, invocation->script_name, invocation->line, error);
+        report_error(shell, &invocation->call, invocation->script_name, invocation->line, error);
     if (status == PLG_OK && invocation->call.command->topic != PLG_TOPIC_SCRIPT)
         keep_reply(&active->reply, invocation->call.result);
     plg_invocation_free(invocation);
@@ -178,10 +195,9 @@ static void end_command(struct plg_shell *shell, struct plg_active_line *active,
         plg_shell_print(shell, PLG_STYLE_NOTE, "The script waits; an empty line goes on.");
         plg_active_line_wait(shell, active);
     } else if (stopped || status != PLG_OK) {
-        plg_given_inputs_free(&shell->given);
-        drop_scripts(&active->script);
+        abandon(shell, active);
     }
-    if (shell->quit || (status != PLG_OK && !shell->front.interactive))
+    if (shell->quit)
         plg_shell_interrupt(shell);
 }
 
@@ -229,12 +245,10 @@ static void begin_command(struct plg_shell *shell, struct plg_active_line *activ
         (script->name &&
          !(invocation->script_name = plg_arena_string(&invocation->call.arena, script->name)) &&
          plg_arena_check(&invocation->call.arena, "this command", &error) != PLG_OK)) {
-        report_error(shell, script->name, statement.line, &error);
+        report_error(shell, invocation ? &invocation->call : NULL, script->name, statement.line,
+                     &error);
         plg_invocation_free(invocation);
-        plg_given_inputs_free(&shell->given);
-        drop_scripts(&active->script);
-        if (!shell->front.interactive)
-            drop_scripts(&shell->typed);
+        abandon(shell, active);
         return;
     }
     if (script->is_file && shell->front.interactive)
@@ -316,7 +330,10 @@ static bool admit_typed(struct plg_shell *shell)
         return false;
     shell->typed = script->next;
     script->next = NULL;
-    *active = (struct plg_active_line){.script = script, .below = top};
+    *active = (struct plg_active_line){.script = script,
+                                       .keeps_going = shell->front.keep_going &&
+                                                      (script->name || script->from_options),
+                                       .below = top};
     shell->top = active;
     return true;
 }

@@ -28,6 +28,9 @@ struct plg_front {
     /* Someone is there: `run` is paced, `wait` waits, and the workspace is saved as it changes. */
     bool interactive;
     bool json;
+    /* A script goes on after a command that fails, though a typed line does not. In JSON the
+     * failure is an object like any other reply. */
+    bool keep_going;
 };
 
 /* From the command line. */
@@ -55,6 +58,8 @@ struct plg_view *plg_shell_view(const struct plg_shell *shell);
 void plg_shell_type(struct plg_shell *shell, const char *text);
 /* The same for part of a named script, whose errors give the place. */
 void plg_shell_feed(struct plg_shell *shell, const char *text, const char *name, size_t line);
+/* Reports input that the front end could not read, as a failure like a command's. */
+void plg_shell_refuse(struct plg_shell *shell, const char *message);
 
 /* Does all that can be done now. Returns the seconds after which to poll again even if nothing
  * wakes the front end; INFINITY when there is no need. */

@@ -1,6 +1,7 @@
 libfront_a_SOURCES += \
 	src/tui/colours.c \
 	src/tui/encode.c \
+	src/tui/host.c \
 	src/tui/keyboard.c \
 	src/tui/link.c \
 	src/tui/log.c \

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "plot/glyph.h"
+#include "tui/host.h"
 #include "tui/keyboard.h"
 #include "tui/mouse.h"
 #include "tui/prompt.h"
@@ -253,6 +254,7 @@ static enum plg_status serve(struct tui *tui, const struct plg_launch *launch, b
                                     .hooks = {plg_signals_thread_started, plg_signals_wake, tui},
                                     .interactive = true};
     PLG_TRY(plg_shell_alloc(launch, &front, &tui->shell, error));
+    plg_host_lend_terminfo();
     tui->panes = !plain && plg_terminal_open(&tui->screen.display);
     plg_shell_view(tui->shell)->on_screen = tui->panes;
     tui->drawn = plg_clock();
@@ -263,6 +265,7 @@ static enum plg_status serve(struct tui *tui, const struct plg_launch *launch, b
         tui->shell,
         &(struct plg_prompt_hooks){await_key, entered, list, scroll, take_terminal, tui},
         !tui->panes);
+    plg_host_withdraw_terminfo();
     while (!tui->quit)
         plg_prompt_read_line();
     plg_prompt_close();

@@ -74,6 +74,35 @@ Test(program, json_is_one_object_for_each_command)
     free(output);
 }
 
+static void expect_exactly(int status, const char *command, const char *expected)
+{
+    char *output = output_of(status, "%s", command);
+    cr_expect_str_eq(output, expected, "%s gave %s", command, output);
+    free(output);
+}
+
+Test(program, keep_going_reaches_every_command_and_still_fails)
+{
+    write_file("typo.plg", "say a; bad\nrun x\nsay b", 22);
+    expect_exactly(1, POLGRAD " --keep-going -c 'say a; bad; run x; say b' 2>/dev/null", "a\nb\n");
+    expect_exactly(1, POLGRAD " --keep-going <typo.plg 2>/dev/null", "a\nb\n");
+    expect_exactly(1, POLGRAD " --keep-going typo.plg 2>/dev/null", "a\nb\n");
+    expect_exactly(1, POLGRAD " typo.plg 2>/dev/null", "a\n");
+    expect_exactly(0, POLGRAD " --keep-going -c 'say a; quit; bad'", "a\n");
+}
+
+Test(program, keep_going_makes_a_failure_an_object)
+{
+    expect_output(1, "echo bad | " POLGRAD " --json --keep-going",
+                  "{\"command\": \"bad\", \"error\": \"stdin:1: no command called 'bad'");
+    expect_output(1, POLGRAD " --json --keep-going -c 'ech a; sta x y z; source none'",
+                  "{\"command\": \"source\", \"error\": \"-c:1: cannot read none");
+    expect_exactly(1, "printf 'a\\0b\\nsay c' | " POLGRAD " --json --keep-going",
+                   "{\"command\": \"\", \"error\": \"stdin:1: it is not UTF-8 text\"}\n"
+                   "{\"command\": \"say\", \"text\": \"c\"}\n");
+    expect_output(1, "echo '{oops' | " POLGRAD " --json --keep-going", "\"}\n{\"done\": true}\n");
+}
+
 Test(program, a_new_process_goes_on_from_a_workspace)
 {
     free(output_of(0, POLGRAD " -c 'run 7; save a.workspace; run 13; export a.npy'"));
