@@ -2,12 +2,12 @@
 
 #include "base/gap.h"
 #include "base/vector.h"
+#include "probe/probe.h"
+#include "probe/theorem.h"
 
 const char *plg_bound_obstacle(const struct plg_solver *solver)
 {
     const struct plg_setup *setup = plg_setup_of(solver);
-    if (!setup)
-        return "it is about policies, and this is a finite sum";
     if (setup->env->actions == 0)
         return "a Gaussian policy's score is unbounded, so there is no G";
     if (!setup->has_model)
@@ -97,3 +97,68 @@ struct plg_bound_terms plg_bound_terms(const struct plg_bound *bound)
                                     .G = bound->scores.G,
                                     .M = bound->scores.M};
 }
+
+struct any_direction {
+    struct plg_bound sums;
+    struct plg_bound_terms *terms; /* [update] */
+};
+
+static enum plg_status start(struct plg_finding *finding, const struct plg_work *work,
+                             struct plg_error *error)
+{
+    struct any_direction *own = finding->own;
+    const struct plg_solver *solver = finding->subject->solver;
+    if (plg_bound_obstacle(solver))
+        return PLG_FAIL(error, PLG_DIVERGED, "%s", plg_bound_obstacle(solver));
+    own->terms = PLG_NEW(finding->arena, struct plg_bound_terms, (size_t)finding->updates + 1);
+    return plg_bound_start(&own->sums, solver, work, finding->arena, error);
+}
+
+static enum plg_status observe(struct plg_finding *finding, const struct plg_solver *solver,
+                               struct plg_observation *observation, const struct plg_work *work,
+                               struct plg_error *error)
+{
+    struct any_direction *own = finding->own;
+    if (solver->update > 0)
+        PLG_TRY(plg_bound_add(&own->sums, solver, work, error));
+    own->terms[solver->update] = plg_bound_terms(&own->sums);
+    observation->left = own->terms[solver->update].average_gap;
+    return PLG_OK;
+}
+
+static enum plg_status conclude(struct plg_finding *finding, struct plg_error *error)
+{
+    (void)error;
+    const struct plg_bound *sums = &((const struct any_direction *)finding->own)->sums;
+    struct plg_theory_table *table = &finding->constants;
+    plg_table_add_constant(table, "eta", "the run's first step size", sums->eta, PLG_EXACT);
+    plg_table_add_constant(table, "G", "largest ‖ψ‖", sums->scores.G, PLG_EXACT);
+    plg_table_add_constant(table, "M", "largest ‖∇² log π‖", sums->scores.M, PLG_EXACT);
+    return PLG_OK;
+}
+
+static void right(const struct plg_finding *finding, uint32_t k, double terms[PLG_MAX_TERMS])
+{
+    const struct plg_bound_terms *at = &((const struct any_direction *)finding->own)->terms[k];
+    terms[0] = at->bias;
+    terms[1] = at->kl;
+    terms[2] = at->step;
+    terms[3] = at->direction;
+}
+
+const struct plg_theorem plg_theorem_any_direction = {
+    .name = "4.5",
+    .title = "Proposition 4.5",
+    .left = "J* − mean J",
+    .terms = {{"bias_term", "√ε_bias/(1−γ)", "what the policy cannot express"},
+              {"kl_term", "KL₀/(ηK)", "where it started"},
+              {"step_term", "(Mη/2) mean‖w‖²", "the length of the steps"},
+              {"direction_term", "G mean‖w−w*‖", "their direction"}},
+    .any_settings = true,
+    .size = sizeof(struct any_direction),
+    .suits = plg_solver_has_policy,
+    .start = start,
+    .observe = observe,
+    .conclude = conclude,
+    .right = right,
+};

@@ -23,16 +23,10 @@ struct constants_work {
     struct plg_error *error;
 };
 
-static struct plg_constant constant(double value, enum plg_provenance provenance)
-{
-    return isfinite(value) ? (struct plg_constant){value, provenance}
-                           : (struct plg_constant){NAN, PLG_UNAVAILABLE};
-}
-
 static void estimate(struct plg_constant *known, double value)
 {
     if (known->provenance == PLG_UNAVAILABLE)
-        *known = constant(value, PLG_ESTIMATED);
+        *known = plg_constant_of(value, PLG_ESTIMATED);
 }
 
 /* What is infinite or too large to work out stays unavailable. */
@@ -50,9 +44,10 @@ static enum plg_status ask_values(const struct constants_work *q)
     PLG_TRY(plg_arena_check(q->arena, "theory", q->error));
     PLG_TRY(plg_exact_gradient(exact, theta, q->work, q->error));
     PLG_TRY(plg_exact_gap(exact, false, &gap, q->work, q->error));
-    q->constants->gap = constant(gap, PLG_EXACT);
+    q->constants->gap = plg_constant_of(gap, PLG_EXACT);
     PLG_TRY(plg_exact_truncated(exact, theta, q->setup->params.H, &J, vector, q->work, q->error));
-    q->constants->truncation_bias = constant(plg_distance(dim, vector, exact->gradient), PLG_EXACT);
+    q->constants->truncation_bias =
+        plg_constant_of(plg_distance(dim, vector, exact->gradient), PLG_EXACT);
     return PLG_OK;
 }
 
@@ -61,25 +56,25 @@ static enum plg_status ask_finite_model(const struct constants_work *q)
     const struct plg_mdp *mdp = q->setup->env->mdp;
     struct plg_constants *c = q->constants;
     const struct plg_score_bounds scores = plg_score_bounds(&q->setup->policy);
-    c->G = constant(scores.G, PLG_EXACT);
-    c->M = constant(scores.M, PLG_EXACT);
-    c->R = constant(mdp->reward_noise > 0 ? NAN : mdp->reward_bound, PLG_EXACT);
+    c->G = plg_constant_of(scores.G, PLG_EXACT);
+    c->M = plg_constant_of(scores.M, PLG_EXACT);
+    c->R = plg_constant_of(mdp->reward_noise > 0 ? NAN : mdp->reward_bound, PLG_EXACT);
     if (q->setup->dim > mdp->pairs - mdp->states) /* more parameters than freedoms */
-        c->mu_F = constant(0, PLG_EXACT);
+        c->mu_F = plg_constant_of(0, PLG_EXACT);
     if (q->subject->update.number > 0) {
         double W;
         PLG_TRY(plg_weight_variance(q->now.data, q->old.data, q->setup->params.H, &W, q->work,
                                     q->arena, q->error));
-        c->W = constant(W, PLG_EXACT);
+        c->W = plg_constant_of(W, PLG_EXACT);
     }
     struct plg_moment_request request = {false, q->setup->params.gamma, q->setup->params.H, NULL};
     struct plg_moments moments;
     PLG_TRY(plg_exact_moments(q->now.data, &request, &moments, q->work, q->error));
-    c->sigma2 = constant(moments.variance, PLG_EXACT);
+    c->sigma2 = plg_constant_of(moments.variance, PLG_EXACT);
     request.reinforce = q->setup->params.estimator == PLG_ESTIMATOR_REINFORCE;
     if (request.reinforce)
         PLG_TRY(plg_exact_moments(q->now.data, &request, &moments, q->work, q->error));
-    c->nu = constant(moments.second, PLG_EXACT);
+    c->nu = plg_constant_of(moments.second, PLG_EXACT);
     return PLG_OK;
 }
 
@@ -188,7 +183,8 @@ static enum plg_status ask_fisher(const struct constants_work *q)
     if (q->constants->mu_F.provenance == PLG_EXACT)
         return PLG_OK;
     PLG_TRY(plg_spectrum_find(fisher.F, q->setup->policy.row_width, q->work, &spectrum, q->error));
-    q->constants->mu_F = constant(spectrum.least, fisher.reference ? PLG_ESTIMATED : PLG_EXACT);
+    q->constants->mu_F =
+        plg_constant_of(spectrum.least, fisher.reference ? PLG_ESTIMATED : PLG_EXACT);
     return PLG_OK;
 }
 

@@ -14,6 +14,8 @@ libpolgrad_a_SOURCES += \
 	src/probe/series.c \
 	src/probe/spectrum.c \
 	src/probe/survey.c \
+	src/probe/theorems.c \
 	src/probe/theory.c \
+	src/probe/theory_table.c \
 	src/probe/truth.c \
 	src/probe/variance.c

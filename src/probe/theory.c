@@ -14,11 +14,7 @@ struct symbols {
 static void add(struct plg_theory_table *table, const char *name, const char *meaning, double value,
                 bool exact, double in_use)
 {
-    const enum plg_provenance provenance = !isfinite(value) ? PLG_UNAVAILABLE
-                                           : exact          ? PLG_EXACT
-                                                            : PLG_ESTIMATED;
-    table->rows[table->count++] =
-        (struct plg_theory_row){name, meaning, {isfinite(value) ? value : NAN, provenance}, in_use};
+    plg_table_add_setting(table, name, meaning, value, exact ? PLG_EXACT : PLG_ESTIMATED, in_use);
 }
 
 static bool is_exact(struct plg_constant constant)

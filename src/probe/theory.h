@@ -3,15 +3,7 @@
 #ifndef PLG_PROBE_THEORY_H
 #define PLG_PROBE_THEORY_H
 
-#include "pg/update.h"
-
-/* From best to worst: what is worked out from several figures is as good as the worst of them. */
-enum plg_provenance { PLG_EXACT, PLG_ESTIMATED, PLG_UNAVAILABLE };
-
-struct plg_constant {
-    double value; /* NaN if it is unavailable */
-    enum plg_provenance provenance;
-};
+#include "probe/theorem.h"
 
 /* G, M and R hold everywhere if they are exact. The rest are taken at this θ. */
 struct plg_constants {
@@ -24,17 +16,6 @@ struct plg_constants {
 
 enum plg_status plg_constants_find(const struct plg_subject *subject, const struct plg_work *work,
                                    struct plg_constants *constants, struct plg_error *error);
-
-enum { PLG_THEORY_MAX_ROWS = 16 };
-
-struct plg_theory_table {
-    size_t count;
-    struct plg_theory_row {
-        const char *name, *meaning;
-        struct plg_constant figure;
-        double in_use; /* of a setting; NaN if the run has none */
-    } rows[PLG_THEORY_MAX_ROWS];
-};
 
 struct plg_theory {
     const char *theorem; /* such as "Theorem E.1, for PG" */

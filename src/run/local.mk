@@ -1,4 +1,5 @@
 libpolgrad_a_SOURCES += \
+	src/run/bound.c \
 	src/run/catalog.c \
 	src/run/change.c \
 	src/run/checkpoints.c \

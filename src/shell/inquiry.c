@@ -7,7 +7,8 @@ static enum plg_status inquire(struct plg_call *call, const struct plg_work *wor
 {
     const struct plg_inquiry *inquiry = call->data;
     struct plg_replay replay = {.run = call->run};
-    enum plg_status status = plg_replay_seek(&replay, call->update, PLG_BEFORE_NEXT, work, error);
+    const enum plg_stance stance = inquiry->as_made ? PLG_AFTER_UPDATE : PLG_BEFORE_NEXT;
+    enum plg_status status = plg_replay_seek(&replay, call->update, stance, work, error);
     struct plg_subject subject;
     if (status == PLG_OK)
         status = plg_subject_open(replay.solver, NULL, &call->arena, &subject, error);
@@ -19,5 +20,5 @@ static enum plg_status inquire(struct plg_call *call, const struct plg_work *wor
 
 enum plg_status plg_call_inquire(struct plg_call *call)
 {
-    return plg_call_defer(call, inquire, NULL);
+    return plg_call_defer(call, inquire, ((const struct plg_inquiry *)call->data)->then);
 }

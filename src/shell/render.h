@@ -28,6 +28,9 @@ struct plg_text_column {
 /* Prints the result's "rows". `columns` ends with one that has no key, and `shows` may be NULL. */
 void plg_render_rows(const struct plg_call *call, const struct plg_text_column *columns,
                      bool (*shows)(const struct plg_call *call, size_t index));
+/* The same for any array of objects. */
+void plg_render_columns(const struct plg_call *call, json_t *rows,
+                        const struct plg_text_column *columns);
 /* The last table, or NULL: its "rows", its "lines" of cells from the head down, and for each column
  * whether it is aligned "right". */
 const json_t *plg_call_last_table(const struct plg_call *call);

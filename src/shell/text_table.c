@@ -45,7 +45,7 @@ static void measure(struct text_table *table)
 {
     for (size_t j = 0; j < table->count; j++) {
         struct plg_text_column *column = &table->columns[j];
-        table->widths[j] = strlen(heading_of(column));
+        table->widths[j] = plg_text_columns(heading_of(column), strlen(heading_of(column)));
         for (size_t i = 0; i < json_array_size(table->rows); i++) {
             if (!is_shown(table, i))
                 continue;
@@ -163,15 +163,25 @@ static void print_table(struct text_table *table)
     }
 }
 
-void plg_render_rows(const struct plg_call *call, const struct plg_text_column *columns,
-                     bool (*shows)(const struct plg_call *call, size_t index))
+static void print_columns(struct text_table table, const struct plg_text_column *columns)
 {
-    struct text_table table = {
-        .call = call, .rows = json_object_get(call->result, "rows"), .shows = shows};
     for (; columns->key && table.count < PLG_MAX_TEXT_COLUMNS; columns++)
         if (!columns->hidden)
             table.columns[table.count++] = *columns;
     print_table(&table);
+}
+
+void plg_render_rows(const struct plg_call *call, const struct plg_text_column *columns,
+                     bool (*shows)(const struct plg_call *call, size_t index))
+{
+    json_t *rows = json_object_get(call->result, "rows");
+    print_columns((struct text_table){.call = call, .rows = rows, .shows = shows}, columns);
+}
+
+void plg_render_columns(const struct plg_call *call, json_t *rows,
+                        const struct plg_text_column *columns)
+{
+    print_columns((struct text_table){.call = call, .rows = rows}, columns);
 }
 
 void plg_render_table(const struct plg_call *call, json_t *rows)

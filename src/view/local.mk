@@ -1,6 +1,7 @@
 libfront_a_SOURCES += \
 	src/view/advice.c \
 	src/view/bands.c \
+	src/view/bound.c \
 	src/view/choice.c \
 	src/view/contours.c \
 	src/view/critic.c \

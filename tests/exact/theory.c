@@ -108,7 +108,7 @@ static double prescribed(const struct plg_theory *theory, const char *name)
 {
     for (size_t i = 0; i < theory->settings.count; i++)
         if (strcmp(theory->settings.rows[i].name, name) == 0)
-            return theory->settings.rows[i].figure.value;
+            return (double)theory->settings.rows[i].value;
     return -1;
 }
 
