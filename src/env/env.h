@@ -26,6 +26,18 @@ struct plg_lanes {
     struct plg_episodes *episodes; /* see `acquire` */
 };
 
+/* How an action that the policy draws becomes one in the task's own units. */
+struct plg_action_range {
+    double centre, half_width; /* 0 and 1 where the action is not scaled */
+    double low, high;          /* may be infinite */
+};
+
+static inline double plg_action_in_range(const struct plg_action_range *range, double drawn)
+{
+    const double action = range->centre + range->half_width * drawn;
+    return action < range->low ? range->low : action > range->high ? range->high : action;
+}
+
 struct plg_env {
     size_t state_size;
     size_t observation_size;
@@ -34,6 +46,9 @@ struct plg_env {
     size_t action_size; /* 1 for discrete actions */
     /* (observation - centre) * scale is about ±1. Either may be NULL, for 0 and 1. */
     const float *observation_centre, *observation_scale;
+    /* What `step` does with each continuous action first. NULL for discrete actions, and on the
+     * built-in tasks, whose policies act in the task's own units. */
+    const struct plg_action_range *action_ranges;
 
     enum plg_noise_kind noise_kind;
     size_t reset_noise, step_noise;

@@ -41,7 +41,13 @@ enum plg_status plg_judge_attach(struct plg_judge *judge, const struct plg_solve
         return PLG_OK;
     plg_judge_free(judge);
     judge->theta = PLG_NEW(&judge->arena, double, solver->dim);
-    judge->evaluator = plg_evaluator_alloc(plg_setup_of(solver), solver->workers, &judge->arena);
+    /* The solver may have moved on by the time that θ is tried, and its scaling with it. */
+    judge->setup = PLG_NEW(&judge->arena, struct plg_setup, 1);
+    PLG_TRY(plg_arena_check(&judge->arena, "eval_return", error));
+    *judge->setup = *plg_setup_of(solver);
+    if (judge->setup->learned_scaling)
+        PLG_TRY(plg_setup_complete(judge->setup, &judge->arena, error));
+    judge->evaluator = plg_evaluator_alloc(judge->setup, solver->workers, &judge->arena);
     PLG_TRY(plg_arena_check(&judge->arena, "eval_return", error));
     plg_judge_note(judge, solver);
     return PLG_OK;
@@ -72,6 +78,8 @@ void plg_judge_note(struct plg_judge *judge, const struct plg_solver *solver)
     judge->episodes = 0;
     if (judge->kind == PLG_JUDGE_EVAL_RETURN) {
         plg_copy(solver->dim, solver->theta, judge->theta);
+        if (judge->setup->learned_scaling)
+            plg_scaling_copy(plg_setup_of(solver)->learned_scaling, judge->setup->learned_scaling);
     } else if (judge->kind == PLG_JUDGE_RETURN) {
         note_batch(judge, solver->row);
     } else {

@@ -26,6 +26,7 @@ struct plg_judge {
 
     bool lower_is_better;
     struct plg_arena arena;
+    struct plg_setup *setup; /* a copy, with the scaling that goes with that θ */
     struct plg_evaluator evaluator;
     struct plg_evaluation found; /* the fullest so far of this update */
     size_t episodes;             /* behind that */

@@ -5,23 +5,32 @@
 
 enum { BLOCK = 8 }; /* independent sums, enough to hide the latency of a multiply-add */
 
-enum finish { FINISH_PLAIN, FINISH_TANH, FINISH_SLOPE, FINISH_ADD, FINISH_ADD_SLOPE };
+enum finish { FINISH_PLAIN, FINISH_TANH, FINISH_RELU, FINISH_SLOPE, FINISH_ADD, FINISH_ADD_SLOPE };
 
 /* out[j] = finish(bias[j] + Σ_i weights[i * in_step + j * out_step] * in[i]) */
 struct product {
     const float *weights, *bias;
     size_t in_step, out_step, inputs, outputs;
     const vf *in;
-    const vf *activations; /* the tanh values whose slopes multiply the sums, if any do */
+    const vf *activations; /* the units whose slopes multiply the sums, if any do */
+    enum plg_activation activation;
     vf *out;
 };
+
+/* The slope of a hidden unit, from its value. */
+LANES_INLINE vf slope_of(enum plg_activation activation, vf unit)
+{
+    return activation == PLG_RELU ? vf_select(unit > 0, vf_all(1), vf_all(0)) : 1 - unit * unit;
+}
 
 LANES_INLINE void put(const struct product *p, enum finish finish, size_t j, vf sum)
 {
     if (finish == FINISH_TANH)
         sum = vf_tanh(sum);
+    if (finish == FINISH_RELU)
+        sum = vf_max(vf_all(0), sum);
     if (finish == FINISH_SLOPE || finish == FINISH_ADD_SLOPE)
-        sum *= 1 - p->activations[j] * p->activations[j];
+        sum *= slope_of(p->activation, p->activations[j]);
     if (finish == FINISH_ADD || finish == FINISH_ADD_SLOPE)
         sum += p->out[j];
     p->out[j] = sum;
@@ -88,6 +97,7 @@ LANES_INLINE void pull_layer(const struct plg_net *net, size_t l, const float *w
                                .outputs = net->width[l],
                                .in = in + net->first_unit[l + 1],
                                .activations = units + net->first_unit[l],
+                               .activation = net->activation,
                                .out = out + net->first_unit[l]},
              finish);
 }
@@ -111,7 +121,10 @@ static void forward(const struct plg_net *net, const float *weights, const float
             units[k] = (vf_load(input + k * stride + i) - (net->centre ? net->centre[k] : 0)) *
                        (net->scale ? net->scale[k] : 1);
         for (size_t l = 0; l + 1 < last; l++)
-            forward_layer(net, l, weights, units, FINISH_TANH);
+            if (net->activation == PLG_RELU)
+                forward_layer(net, l, weights, units, FINISH_RELU);
+            else
+                forward_layer(net, l, weights, units, FINISH_TANH);
         forward_layer(net, last - 1, weights, units, FINISH_PLAIN);
         for (size_t k = 0; k < net->width[last]; k++)
             vf_store(scratch->output + k * PLG_TILE + i, units[net->first_unit[last] + k]);
@@ -222,7 +235,8 @@ static void rows(const struct plg_net *net, const struct plg_net_scratch *scratc
     }
 }
 
-/* The slopes of the sums before each tanh wait in slopes->net.deltas. Inputs have no slope. */
+/* The slopes of the sums before each activation wait in slopes->net.deltas. Inputs have no slope.
+ */
 static void forward_slopes(const struct plg_net *net, const float *weights,
                            const struct plg_net_scratch *scratch, struct plg_net_slopes *slopes)
 {
@@ -241,7 +255,7 @@ static void forward_slopes(const struct plg_net *net, const float *weights,
                 multiply(&of_inputs, FINISH_ADD);
             const size_t first = net->first_unit[l + 1];
             for (size_t j = first; l + 1 < last && j < first + net->width[l + 1]; j++)
-                unit_slopes[j] = (1 - units[j] * units[j]) * sum_slopes[j];
+                unit_slopes[j] = slope_of(net->activation, units[j]) * sum_slopes[j];
         }
         for (size_t k = 0; k < net->width[last]; k++)
             vf_store(slopes->net.output + k * PLG_TILE + i, sum_slopes[net->first_unit[last] + k]);
@@ -260,9 +274,10 @@ static void accumulate_slopes(const struct plg_net *net, const float *weights,
             delta_slopes[net->first_unit[last] + k] =
                 vf_load(slopes->net.cotangent + k * PLG_TILE + i);
         for (size_t l = last - 1; l > 0; l--) {
-            /* tanh″ is −2 tanh tanh′, and a delta holds the tanh′ already. */
+            /* tanh″ is −2 tanh tanh′, and a delta holds the tanh′ already. ReLU″ is 0. */
+            const float bend = net->activation == PLG_RELU ? 0 : -2;
             for (size_t j = net->first_unit[l]; j < net->first_unit[l] + net->width[l]; j++)
-                delta_slopes[j] *= -2 * units[j] * deltas[j];
+                delta_slopes[j] *= bend * units[j] * deltas[j];
             pull_layer(net, l, slopes->direction, units, deltas, delta_slopes, FINISH_ADD_SLOPE);
             pull_layer(net, l, weights, units, delta_slopes, delta_slopes, FINISH_ADD_SLOPE);
         }

@@ -1,5 +1,5 @@
-/* A tanh network with a linear output, on tiles of samples in float32. With no hidden layer it is
- * an affine map. Each layer's parameters are its weights, [input][output], and then its biases. */
+/* A network with a linear output, on tiles of samples in float32. With no hidden layer it is an
+ * affine map. Each layer's parameters are its weights, [input][output], and then its biases. */
 #ifndef PLG_NET_NET_H
 #define PLG_NET_NET_H
 
@@ -11,7 +11,11 @@
 
 enum { PLG_NET_MAX_LAYERS = 33, PLG_TILE = 128 };
 
+/* What a hidden unit applies to its sum. */
+enum plg_activation { PLG_TANH, PLG_RELU };
+
 struct plg_net {
+    enum plg_activation activation;
     size_t layers;
     size_t width[PLG_NET_MAX_LAYERS + 1]; /* from the input to the output */
     size_t first_unit[PLG_NET_MAX_LAYERS + 1], first_parameter[PLG_NET_MAX_LAYERS];
@@ -61,7 +65,7 @@ struct plg_net_kernels {
 };
 PLG_ISA_DECLARE(const struct plg_net_kernels, plg_net_kernels);
 
-/* `hidden` has fewer than PLG_NET_MAX_LAYERS widths. */
+/* `hidden` has fewer than PLG_NET_MAX_LAYERS widths. The activation is left at tanh. */
 struct plg_net plg_net_shape(size_t inputs, const double *hidden, size_t hidden_count,
                              size_t outputs);
 struct plg_net_scratch plg_net_scratch(const struct plg_net *net, struct plg_arena *arena);

@@ -23,6 +23,7 @@ libpolgrad_a_SOURCES += \
 	src/pg/pilot.c \
 	src/pg/quantities.c \
 	src/pg/reference.c \
+	src/pg/scaling.c \
 	src/pg/scratch.c \
 	src/pg/settings.c \
 	src/pg/setup.c \

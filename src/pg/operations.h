@@ -47,6 +47,7 @@ struct plg_sampling {
     struct plg_key key;
     size_t trajectories;
     size_t least_steps; /* more trajectories are drawn until there are this many steps */
+    bool greedy;        /* takes the likeliest actions; only for returns */
 
     double *g;                 /* is given grad(batch); may be NULL */
     const double *at;          /* another θ; may be NULL */

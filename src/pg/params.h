@@ -48,7 +48,7 @@ struct plg_pg_params {
     struct plg_mixed baseline;
     double baseline_memory, gae_lambda, entropy, barrier;
     struct plg_critic_spec critic;
-    bool gamma_t, normalize;
+    bool gamma_t, normalize, bootstrap;
     double ess_min, storm_alpha, page_p;
     struct plg_mixed weight_cap;
 
@@ -74,7 +74,8 @@ struct plg_pg_params {
     enum plg_policy_kind policy;
     struct plg_list hidden, theta;
     double sigma, hidden_gain, output_gain;
-    bool learn_sigma, scale_obs;
+    enum plg_activation activation;
+    bool learn_sigma, scale_obs, learn_scale;
 
     size_t ref_samples;
     struct plg_mixed ref_limit, ref_damping;
@@ -86,6 +87,19 @@ extern const struct plg_setting plg_pg_settings[];
 static inline double plg_limit_of(struct plg_mixed limit)
 {
     return limit.word == PLG_NO_WORD ? limit.number : __builtin_inf();
+}
+
+/* Whether the baseline is a fit of the states' values, which bootstrapping needs. */
+static inline bool plg_fits_values(const struct plg_pg_params *params)
+{
+    return params->baseline.word == PLG_BASELINE_LINEAR ||
+           params->baseline.word == PLG_BASELINE_VALUE;
+}
+
+/* Whether the policy is a network on a vector of observations, which can be scaled. */
+static inline bool plg_can_scale(const struct plg_pg_params *params)
+{
+    return !params->env->states && !(params->env->lqr && params->policy == PLG_POLICY_LINEAR);
 }
 
 /* Whether line_search tests the exact objective. */

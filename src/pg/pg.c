@@ -72,7 +72,10 @@ static void register_state(struct plg_pg *pg)
     pg->w = plg_state_doubles(state, arena, "w", dim);
     PLG_STATE_ADD(state, "window", pg->window);
     PLG_STATE_ADD(state, "mean_length", pg->mean_length);
+    if (pg->setup.learned_scaling)
+        plg_scaling_register(pg->setup.learned_scaling, state);
     pg->baseline = plg_baseline_for(pg->scratch, pg->setup.params.baseline);
+    pg->baseline.endless = pg->setup.estimator.bootstrap;
     plg_baseline_start(&pg->baseline, state, arena);
     pg->estimator = pg->setup.estimator;
     pg->estimator.baseline = &pg->baseline;

@@ -155,6 +155,24 @@ GETTER(get_occupancy)
              : give(1, f->mdp->states, scale, f->visits, arena, value, error);
 }
 
+GETTER(get_scaling)
+{
+    (void)work;
+    const struct plg_setup *setup = plg_setup_of(solver);
+    if (!plg_can_scale(&setup->params))
+        return PLG_FAIL(error, PLG_INVALID, "this policy does not scale its observations");
+    const struct plg_scaling scaling = plg_scaling_of(setup);
+    const size_t size = setup->env->observation_size;
+    double *rows = PLG_NEW(arena, double, 2 * size);
+    PLG_TRY(plg_arena_check(arena, "printing", error));
+    for (size_t k = 0; k < size; k++) {
+        rows[2 * k] = scaling.observation_centre ? scaling.observation_centre[k] : 0;
+        rows[2 * k + 1] = scaling.observation_scale ? scaling.observation_scale[k] : 1;
+    }
+    *value = (struct plg_matrix){size, 2, rows};
+    return PLG_OK;
+}
+
 const struct plg_quantity plg_pg_quantities[] = {
     {"theta", "The current parameters θ.", get_theta},
     {"theta_out", "Algorithm 1's output: one of the iterates so far, drawn uniformly.",
@@ -162,6 +180,10 @@ const struct plg_quantity plg_pg_quantities[] = {
     {"u", "The last update's gradient estimate.", get_u},
     {"w", "The last update's direction, before the step rule.", get_w},
     {"fisher", "The Fisher matrix F at the current θ.", get_fisher},
+    {"scaling",
+     "For each observation, the centre that is taken from it and the factor that then multiplies "
+     "it.",
+     get_scaling},
     {"policy", "With a model: π(a|s), with a row for each state; on lqr, the gain K.", get_policy},
     {"value", "With a model: V(s); on lqr, the P of V(x) = −xᵀPx − c.", get_value},
     {"q", "On a finite task: Q(s,a), with a row for each state.", get_action_values},

@@ -28,13 +28,17 @@ struct plg_frozen plg_policy_at(struct plg_scratch *scratch, const double *theta
 struct plg_baseline plg_baseline_for(const struct plg_scratch *scratch, struct plg_mixed choice)
 {
     const struct plg_pg_params *params = &scratch->setup->params;
-    struct plg_baseline baseline = {.type = &plg_baseline_constant,
-                                    .env = params->env,
-                                    .horizon = params->H,
-                                    .gamma = params->gamma,
-                                    .memory = params->baseline_memory,
-                                    .constant = choice.number,
-                                    .critic = params->critic};
+    const struct plg_learned_scaling *learned = scratch->setup->learned_scaling;
+    struct plg_baseline baseline = {
+        .type = &plg_baseline_constant,
+        .env = params->env,
+        .horizon = params->H,
+        .gamma = params->gamma,
+        .centre = learned ? learned->next_centre : params->env->observation_centre,
+        .scale = learned ? learned->next_scale : params->env->observation_scale,
+        .memory = params->baseline_memory,
+        .constant = choice.number,
+        .critic = params->critic};
     if (choice.word == PLG_BASELINE_MEAN)
         baseline.type = &plg_baseline_mean;
     if (choice.word == PLG_BASELINE_LINEAR)

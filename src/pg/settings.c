@@ -27,7 +27,9 @@ WHEN(decaying, p->schedule == PLG_SCHEDULE_SQRT || p->schedule == PLG_SCHEDULE_I
 WHEN(deep, p->policy == PLG_POLICY_MLP)
 WHEN(on_a_network, p->policy == PLG_POLICY_MLP || p->policy == PLG_POLICY_LINEAR)
 WHEN(gaussian, p->env->actions == 0)
-WHEN(has_scales, p->env->observation_scale != NULL)
+WHEN(has_scales, p->env->observation_scale || (p->learn_scale && plg_can_scale(p)))
+WHEN(scaled, p->scale_obs &&plg_can_scale(p))
+WHEN(has_values, plg_fits_values(p))
 
 static bool can_search(const void *settings)
 {
@@ -157,7 +159,17 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1024,
      .initial = "32",
      .applies = has_critic,
-     .help = "The tanh units of the network behind baseline=value."},
+     .help = "The tanh units in each hidden layer of the network behind baseline=value."},
+    {.name = "critic_layers",
+     .type = PLG_COUNT,
+     .flags = PLG_SETTING_CLAIMED,
+     .offset = FIELD(critic.layers),
+     .min = 1,
+     .max = 8,
+     .initial = "1",
+     .former = "1",
+     .applies = has_critic,
+     .help = "The hidden layers of that network."},
     {.name = "critic_eta",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,
@@ -184,6 +196,15 @@ const struct plg_setting plg_pg_settings[] = {
      .applies = to_go,
      .help = "The λ of generalised advantage estimation (GAE). Below 1, the baseline stands in for "
              "some of the later rewards, which lowers the variance and adds bias."},
+    {.name = "bootstrap",
+     .type = PLG_SWITCH,
+     .flags = PLG_SETTING_CLAIMED,
+     .offset = FIELD(bootstrap),
+     .initial = "off",
+     .former = "off",
+     .applies = has_values,
+     .help = "Where a time limit cuts a trajectory off, adds the fitted baseline's value of the "
+             "state that it reached, in place of the rewards that would have followed. Biased."},
     {.name = "gamma_t",
      .type = PLG_SWITCH,
      .flags = PLG_SETTING_CLAIMED,
@@ -438,7 +459,16 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 1024,
      .initial = "32",
      .applies = deep,
-     .help = "The widths of the tanh layers, as in hidden=64,64; up to 32 layers."},
+     .help = "The widths of the hidden layers, as in hidden=64,64; up to 32 layers."},
+    {.name = "activation",
+     .type = PLG_CHOICE,
+     .flags = PLG_SETTING_START,
+     .offset = FIELD(activation),
+     .words = PLG_WORDS("tanh", "relu"),
+     .initial = "tanh",
+     .former = "tanh",
+     .applies = deep,
+     .help = "What each of the policy's hidden units applies to its sum: tanh, or max(0, x)."},
     {.name = "sigma",
      .symbol = "σ",
      .type = PLG_REAL,
@@ -489,7 +519,16 @@ const struct plg_setting plg_pg_settings[] = {
      .offset = FIELD(scale_obs),
      .initial = "on",
      .applies = has_scales,
-     .help = "Scales the observations to about ±1, by fixed factors, before the policy sees them."},
+     .help = "Scales the observations to about ±1 before the policy sees them."},
+    {.name = "learn_scale",
+     .type = PLG_SWITCH,
+     .flags = PLG_SETTING_START,
+     .offset = FIELD(learn_scale),
+     .initial = "off",
+     .former = "off",
+     .applies = scaled,
+     .help = "Takes that scaling from the mean and spread of the observations seen so far, in "
+             "place of the task's fixed factors."},
 
     {.name = "ref_samples",
      .type = PLG_COUNT,

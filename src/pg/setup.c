@@ -45,6 +45,8 @@ size_t plg_estimator_biases(const struct plg_estimator *estimator,
         causes[count++] = "gae_lambda below 1";
     if (!estimator->gamma_t && estimator->gamma < 1)
         causes[count++] = "gamma_t=off";
+    if (estimator->bootstrap)
+        causes[count++] = "bootstrap=on";
     if (estimator->normalize)
         causes[count++] = "normalize=on";
     if (estimator->baseline_choice.word == PLG_BASELINE_RUNNING)
@@ -58,6 +60,7 @@ static struct plg_estimator chosen_estimator(const struct plg_setup *setup)
     struct plg_estimator estimator = plg_unbiased_estimator(setup, NULL);
     estimator.baseline_choice = params->baseline;
     estimator.normalize = params->normalize;
+    estimator.bootstrap = params->bootstrap && plg_fits_values(params);
     estimator.weight_cap = plg_limit_of(params->weight_cap);
     if (params->estimator == PLG_ESTIMATOR_REINFORCE) {
         estimator.credit = PLG_CREDIT_WHOLE_RETURN;
@@ -73,18 +76,36 @@ static struct plg_estimator chosen_estimator(const struct plg_setup *setup)
     return estimator;
 }
 
+struct plg_scaling plg_scaling_of(const struct plg_setup *setup)
+{
+    const struct plg_env *env = setup->env;
+    const struct plg_learned_scaling *learned = setup->learned_scaling;
+    if (learned)
+        return (struct plg_scaling){learned->centre, learned->scale, env->action_ranges};
+    if (setup->params.scale_obs)
+        return (struct plg_scaling){env->observation_centre, env->observation_scale,
+                                    env->action_ranges};
+    return (struct plg_scaling){.actions = env->action_ranges};
+}
+
 enum plg_status plg_setup_complete(struct plg_setup *setup, struct plg_arena *arena,
                                    struct plg_error *error)
 {
     const struct plg_pg_params *params = &setup->params;
+    setup->env = params->env;
+    if (params->scale_obs && params->learn_scale && plg_can_scale(params))
+        setup->learned_scaling = plg_learned_scaling_alloc(setup->env, arena);
+    PLG_TRY(plg_arena_check(arena, "the policy", error));
+    const struct plg_scaling scaling = plg_scaling_of(setup);
     const struct plg_policy_spec spec = {.hidden = params->hidden.numbers,
                                          .hidden_count = params->hidden.count,
                                          .sigma = params->sigma,
                                          .learn_sigma = params->learn_sigma,
-                                         .scale_observations = params->scale_obs,
+                                         .activation = params->activation,
+                                         .observation_centre = scaling.observation_centre,
+                                         .observation_scale = scaling.observation_scale,
                                          .hidden_gain = params->hidden_gain,
                                          .output_gain = params->output_gain};
-    setup->env = params->env;
     PLG_TRY(plg_policy_make(params->policy, setup->env, &spec, arena, &setup->policy, error));
     setup->dim = setup->policy.dim;
     if (setup->dim > MOST_PARAMETERS)

@@ -1,10 +1,12 @@
 /* The set-up of a run: its task, policy, objective, horizon and seed. Once its solver has started
- * nobody writes it, so any thread may read it. */
+ * nobody writes it, so any thread may read it. A learned scaling is only pointed to from here: it
+ * is lasting state, and moves with the solver as θ does. */
 #ifndef PLG_PG_SETUP_H
 #define PLG_PG_SETUP_H
 
 #include "exact/exact.h"
 #include "pg/params.h"
+#include "pg/scaling.h"
 
 /* What an update's w stands for. */
 enum plg_direction_kind {
@@ -18,6 +20,7 @@ struct plg_setup {
     struct plg_pg_params params; /* first, as it is what solver->params points to */
     const struct plg_env *env;
     struct plg_policy policy;
+    struct plg_learned_scaling *learned_scaling; /* NULL unless learn_scale applies */
     size_t dim;
     uint32_t seed;
     struct plg_objective objective;
@@ -38,6 +41,10 @@ const struct plg_setup *plg_setup_of(const struct plg_solver *solver);
 /* Fails, saying what `what` needs, unless there is a model. Takes NULL. */
 enum plg_status plg_require_model(const struct plg_setup *setup, const char *what,
                                   struct plg_error *error);
+
+/* What stands between the task and the policy, at the update where the set-up's solver stands. The
+ * one scaling serves every θ of that update. */
+struct plg_scaling plg_scaling_of(const struct plg_setup *setup);
 
 /* Fills in what follows from setup->params, which the caller has read. */
 enum plg_status plg_setup_complete(struct plg_setup *setup, struct plg_arena *arena,

@@ -22,7 +22,12 @@ struct plg_pg {
         double weight, returns, squared_returns, errors, squared_errors;
     } critic_sums; /* lasting only where there is a critic */
 
+    /* Set by a stage that corrects the gradients of earlier updates. A learned scaling then waits
+     * for that stage to advance it, except once, after the first batch. */
+    bool holds_scaling;
+
     /* What one stage of an update hands to the next: */
+    bool rescaled;          /* that one time has come, so earlier gradients are of no use */
     struct plg_batch batch; /* that u came from */
     double curvature;       /* along w, as plg_ascend() takes it */
 

@@ -50,12 +50,18 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
             pg->solver.row[i] = NAN;
     pg->curvature = NAN;
     draw_output(pg);
+    struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
+    pg->rescaled = pg->holds_scaling && plg_scaling_is_overdue(scaling);
+    if (!pg->holds_scaling || pg->rescaled)
+        plg_scaling_advance(scaling);
 
     /* In Algorithm 1, u is lines 3 and 8, w is lines 4 and 9, and the step is lines 5 and 10. */
     for (size_t i = 0; i < pg->stage_count; i++)
         PLG_TRY(pg->stages[i]->run(pg, pg->own[i], work, error));
 
     plg_pg_diagnose(pg);
+    if (scaling && pg->batch.tally.trajectories > 0)
+        plg_scaling_learn(scaling, &pg->batch.visits, pg->batch.tally.steps);
     if (pg->batch.tally.trajectories > 0)
         plg_baseline_learn(&pg->baseline, &pg->batch.visits, (size_t)pg->batch.tally.trajectories,
                            plg_pg_key(pg, PLG_FOR_CRITIC));

@@ -204,12 +204,26 @@ static size_t pair_at(const struct plg_samples *samples, size_t i, size_t action
     return state_at(samples, i) * actions + (uint32_t)samples->action[i];
 }
 
+static size_t likeliest(size_t actions, const double *probability)
+{
+    size_t best = 0;
+    for (size_t a = 1; a < actions; a++)
+        best = probability[a] > probability[best] ? a : best;
+    return best;
+}
+
 static void act(const struct plg_frozen *frozen, const struct plg_samples *samples,
                 const union plg_noise *noise, void *scratch)
 {
     (void)scratch;
     const struct plg_table *table = frozen->data;
     const size_t actions = frozen->policy->env->actions;
+    if (frozen->greedy) {
+        for (size_t i = 0; i < samples->count; i++)
+            samples->action[i] =
+                (float)likeliest(actions, table->probability + state_at(samples, i) * actions);
+        return;
+    }
     for (size_t i = 0; i < samples->count; i++) {
         const uint32_t *thresholds = table->thresholds + state_at(samples, i) * actions;
         samples->action[i] = (float)(int)plg_thresholds_draw(actions, thresholds, noise[i].bits);
@@ -402,6 +416,7 @@ enum plg_status plg_finite_policy(enum plg_policy_kind kind, const struct plg_en
     } else {
         finite->map = &plg_one_hot_network_map;
         finite->net = plg_net_shape(mdp->states, spec->hidden, spec->hidden_count, mdp->actions);
+        finite->net.activation = spec->activation;
         for (size_t l = 1; l < finite->net.layers; l++)
             finite->hidden_units += finite->net.width[l];
         width = finite->net.parameters;

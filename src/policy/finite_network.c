@@ -1,4 +1,4 @@
-/* A tanh network on one-hot states, in double so that the exact quantities are exact. The first
+/* A network on one-hot states, in double so that the exact quantities are exact. The first
  * layer only picks a row of its weights. */
 #include "base/vector.h"
 #include "policy/finite.h"
@@ -26,10 +26,11 @@ static void weigh(const struct plg_net *net, size_t l, const double *theta,
                 outputs, x, 1, keep, out, 1);
 }
 
-static void through_tanh(size_t count, const double *activation, double *x)
+static void through_units(const struct plg_net *net, size_t count, const double *activation,
+                          double *x)
 {
     for (size_t i = 0; i < count; i++)
-        x[i] *= 1 - activation[i] * activation[i];
+        x[i] *= net->activation == PLG_RELU ? activation[i] > 0 : 1 - activation[i] * activation[i];
 }
 
 static void forward(const struct plg_table *table, size_t s, double *outputs)
@@ -40,7 +41,7 @@ static void forward(const struct plg_table *table, size_t s, double *outputs)
     for (size_t l = 0; l + 1 < net->layers; l++) {
         affine(net, l, table->theta, s, x, next);
         for (x = next; next < x + net->width[l + 1]; next++)
-            *next = tanh(*next);
+            *next = net->activation == PLG_TANH ? tanh(*next) : *next < 0 ? 0 : *next;
     }
     affine(net, net->layers - 1, table->theta, s, x, outputs);
 }
@@ -60,7 +61,7 @@ static void push(const struct plg_table *table, size_t s, const double *window, 
         if (l + 1 < net->layers) {
             plg_copy(net->width[l + 1], tangent, sum_slope);
             sum_slope += net->width[l + 1];
-            through_tanh(net->width[l + 1], next, tangent);
+            through_units(net, net->width[l + 1], next, tangent);
             x = next;
             next += net->width[l + 1];
         }
@@ -98,7 +99,7 @@ static void pull(const struct plg_table *table, size_t s, const double *outputs,
         x -= net->width[l];
         add_to_layer(net, l, s, x, delta, window);
         weigh(net, l, table->theta, CblasNoTrans, delta, 0, scratch->layers[l % 2]);
-        through_tanh(net->width[l], x, scratch->layers[l % 2]);
+        through_units(net, net->width[l], x, scratch->layers[l % 2]);
         delta = scratch->layers[l % 2];
     }
     add_to_layer(net, 0, s, NULL, delta, window);
@@ -121,15 +122,15 @@ static void pull_slope(const struct plg_table *table, size_t s, const double *di
         x -= inputs;
         sum_slope -= inputs;
         plg_copy(inputs, sum_slope, x_slope);
-        through_tanh(inputs, x, x_slope);
+        through_units(net, inputs, x, x_slope);
         add_to_layer(net, l, s, x, delta_slope, window);
         add_outer(net, l, s, x_slope, delta, window);
         weigh(net, l, table->theta, CblasNoTrans, delta, 0, next);
         weigh(net, l, table->theta, CblasNoTrans, delta_slope, 0, next_slope);
         weigh(net, l, direction, CblasNoTrans, delta, 1, next_slope);
-        through_tanh(inputs, x, next);
-        through_tanh(inputs, x, next_slope);
-        for (size_t i = 0; i < inputs; i++)
+        through_units(net, inputs, x, next);
+        through_units(net, inputs, x, next_slope);
+        for (size_t i = 0; net->activation == PLG_TANH && i < inputs; i++)
             next_slope[i] -= 2 * x[i] * sum_slope[i] * next[i];
         delta = next;
         delta_slope = next_slope;

@@ -103,7 +103,7 @@ static void act(const struct plg_frozen *frozen, const struct plg_samples *sampl
                 const union plg_noise *noise, void *scratch)
 {
     (void)scratch;
-    const float sigma = (float)sigma_of(frozen);
+    const float sigma = frozen->greedy ? 0 : (float)sigma_of(frozen);
     for (size_t j = 0; j < frozen->policy->env->action_size; j++)
         for (size_t i = j * samples->stride; i < j * samples->stride + samples->count; i++)
             samples->action[i] = sigma * noise[i].real;

@@ -19,6 +19,13 @@ static void act(const struct plg_tile *tile, const union plg_noise *noise)
                          tile->spread[k].sigma * vf_load(noise + k * tile->stride + i));
 }
 
+static void act_greedily(const struct plg_tile *tile)
+{
+    for (size_t k = 0; k < tile->outputs; k++)
+        for (size_t i = 0; i < tile->count; i += LANES)
+            vf_store(tile->action + k * tile->stride + i, output_at(tile, k, i));
+}
+
 static void log_probability(const struct plg_tile *tile, float *out)
 {
     for (size_t i = 0; i < tile->count; i += LANES) {
@@ -88,5 +95,5 @@ static void cotangent_slope(const struct plg_tile *tile, const float *output_slo
         }
 }
 
-const struct plg_head PLG_ISA_NAME(plg_gaussian_head) = {act, log_probability, cotangent,
-                                                         kl,  entropy,         cotangent_slope};
+const struct plg_head PLG_ISA_NAME(plg_gaussian_head) = {
+    act, act_greedily, log_probability, cotangent, kl, entropy, cotangent_slope};

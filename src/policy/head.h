@@ -22,6 +22,7 @@ struct plg_tile {
 
 struct plg_head {
     void (*act)(const struct plg_tile *tile, const union plg_noise *noise);
+    void (*act_greedily)(const struct plg_tile *tile);
     void (*log_probability)(const struct plg_tile *tile, float *out);
     /* c times the gradient, with respect to the outputs, of what a row of this kind is. */
     void (*cotangent)(const struct plg_tile *tile, const struct plg_row_request *request,

@@ -100,7 +100,10 @@ static void act(const struct plg_frozen *frozen, const struct plg_samples *sampl
 {
     for (size_t first = 0; first < samples->count; first += PLG_TILE) {
         const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
-        network_of(frozen)->head->act(&tile, noise + first);
+        if (frozen->greedy)
+            network_of(frozen)->head->act_greedily(&tile);
+        else
+            network_of(frozen)->head->act(&tile, noise + first);
     }
 }
 
@@ -331,10 +334,9 @@ enum plg_status PLG_ISA_NAME(plg_network_policy)(const struct plg_env *env,
         .hidden_gain = spec->hidden_gain,
         .output_gain = spec->output_gain,
     };
-    if (spec->scale_observations) {
-        network->net.centre = env->observation_centre;
-        network->net.scale = env->observation_scale;
-    }
+    network->net.activation = spec->activation;
+    network->net.centre = spec->observation_centre;
+    network->net.scale = spec->observation_scale;
     const size_t dim = network->net.parameters + network->learned_sigmas;
     *policy = (struct plg_policy){.kernels = &kernels,
                                   .env = env,

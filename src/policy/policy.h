@@ -3,6 +3,7 @@
 #define PLG_POLICY_POLICY_H
 
 #include "env/env.h"
+#include "net/net.h"
 
 /* State-action pairs, with a row for each component: observation[k * stride + i]. Rows are padded
  * to whole vectors with finite values; so is every per-sample array that a kernel takes. */
@@ -31,7 +32,11 @@ struct plg_policy_spec {
     const double *hidden;
     size_t hidden_count;
     double sigma;
-    bool learn_sigma, scale_observations;
+    bool learn_sigma;
+    enum plg_activation activation;
+    /* A network reads (observation - centre) * scale from these whenever it runs. Either may be
+     * NULL, for 0 and 1. */
+    const float *observation_centre, *observation_scale;
     double hidden_gain, output_gain;
 };
 
@@ -42,6 +47,7 @@ struct plg_frozen {
     const struct plg_policy *policy;
     void *data;
     const atomic_bool *cancel; /* once set, a kernel may leave its result unfinished; may be NULL */
+    bool greedy;               /* `act` takes the likeliest action, or the first of several */
 };
 
 struct plg_policy_kernels {
@@ -118,7 +124,8 @@ static inline double plg_fisher_scale(double gamma)
 static inline struct plg_frozen plg_frozen_alloc(const struct plg_policy *policy,
                                                  struct plg_arena *arena)
 {
-    return (struct plg_frozen){policy, policy->kernels->alloc_frozen(policy, arena), NULL};
+    return (struct plg_frozen){.policy = policy,
+                               .data = policy->kernels->alloc_frozen(policy, arena)};
 }
 
 /* Samples `first` onwards, `count` of them. `first` is a multiple of PLG_MAX_LANES. */

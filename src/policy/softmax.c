@@ -47,6 +47,18 @@ static void act(const struct plg_tile *tile, const union plg_noise *noise)
     }
 }
 
+static void act_greedily(const struct plg_tile *tile)
+{
+    for (size_t i = 0; i < tile->count; i += LANES) {
+        vf largest = output_at(tile, 0, i), action = {0};
+        for (size_t k = 1; k < tile->outputs; k++) {
+            action = vf_select(output_at(tile, k, i) > largest, vf_all((float)k), action);
+            largest = vf_max(largest, output_at(tile, k, i));
+        }
+        vf_store(tile->action + i, action);
+    }
+}
+
 static void log_probability(const struct plg_tile *tile, float *out)
 {
     for (size_t i = 0; i < tile->count; i += LANES) {
@@ -119,5 +131,5 @@ static void cotangent_slope(const struct plg_tile *tile, const float *output_slo
     }
 }
 
-const struct plg_head PLG_ISA_NAME(plg_softmax_head) = {act, log_probability, cotangent,
-                                                        kl,  entropy,         cotangent_slope};
+const struct plg_head PLG_ISA_NAME(plg_softmax_head) = {
+    act, act_greedily, log_probability, cotangent, kl, entropy, cotangent_slope};

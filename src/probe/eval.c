@@ -22,7 +22,7 @@ static struct plg_sampling sampling_at(const struct plg_setup *setup, const doub
                                  .trajectories = trajectories};
 }
 
-enum plg_status plg_evaluate(const struct plg_solver *solver, size_t trajectories,
+enum plg_status plg_evaluate(const struct plg_solver *solver, size_t trajectories, bool greedy,
                              const struct plg_work *work, struct plg_evaluation *evaluation,
                              struct plg_error *error)
 {
@@ -36,8 +36,8 @@ enum plg_status plg_evaluate(const struct plg_solver *solver, size_t trajectorie
                         PLG_EVAL_LIMIT);
     struct plg_arena arena = {0};
     struct plg_tally tally;
-    const struct plg_sampling sampling =
-        sampling_at(setup, solver->theta, solver->update, trajectories);
+    struct plg_sampling sampling = sampling_at(setup, solver->theta, solver->update, trajectories);
+    sampling.greedy = greedy;
     struct plg_scratch *scratch = plg_scratch_alloc(setup, &arena);
     enum plg_status status = plg_arena_check(&arena, "eval", error);
     if (status == PLG_OK)

@@ -15,7 +15,7 @@ struct plg_evaluation {
 };
 
 /* Fails, with the reason, if the solver has no policy. */
-enum plg_status plg_evaluate(const struct plg_solver *solver, size_t trajectories,
+enum plg_status plg_evaluate(const struct plg_solver *solver, size_t trajectories, bool greedy,
                              const struct plg_work *work, struct plg_evaluation *evaluation,
                              struct plg_error *error);
 

@@ -10,11 +10,15 @@ struct plg_baseline {
     const struct plg_env *env;
     size_t horizon;
     double gamma;
+    bool endless; /* it fits returns that go on past the horizon, and so takes no account of time */
+    const float *centre,
+        *scale;      /* a fit reads (observation - centre) * scale; either may be NULL */
     double memory;   /* in trajectories: older ones count for less by e^(-age/memory) */
     double constant; /* for plg_baseline_constant */
     struct plg_critic_spec {
-        size_t width, steps; /* its hidden units, and its Adam steps on each batch */
+        size_t width, steps; /* the units of a hidden layer, and its Adam steps on each batch */
         double eta;
+        size_t layers; /* hidden ones */
     } critic;
     void *data; /* the type's own */
 };

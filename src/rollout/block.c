@@ -83,6 +83,8 @@ struct plg_block *plg_block_alloc(const struct plg_policy *policy, size_t horizo
         .nowhere = (uint32_t)samples.stride,
         .returns = PLG_NEW(arena, double, most_trajectories),
         .last = PLG_NEW(arena, uint32_t, most_trajectories),
+        .ends = plg_samples_alloc(policy->env, most_trajectories, arena),
+        .cut_off = PLG_NEW(arena, bool, most_trajectories),
         .rows = alloc_rows(policy, most_trajectories, arena),
     };
     return arena->failed ? NULL : block;

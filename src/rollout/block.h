@@ -23,6 +23,9 @@ struct plg_block {
     uint32_t nowhere;     /* an index past every sample, where per-sample arrays hold 0 */
     double *returns;      /* undiscounted, for each trajectory */
     uint32_t *last;       /* each trajectory's last sample */
+    /* The observation after each trajectory's last step. Their actions mean nothing. */
+    struct plg_samples ends;
+    bool *cut_off; /* for each trajectory: a time limit stopped it, and it had not terminated */
 
     struct plg_lane_rows *rows; /* the episodes in flight */
     float *states; /* if set, is given the first lane's state at each time, the end included */

@@ -2,8 +2,9 @@
  *
  *     b(s, t) = left_t · (mean + spread · net(s, left_t))
  *
- * The objective ends at H, and left_t is the share of the discounted horizon that remains at t. The
- * mean and spread follow the returns, so that one step size suits rewards of any size. */
+ * The objective ends at H, and left_t is the share of the discounted horizon that remains at t;
+ * under `bootstrap` there is no end, and it is 1. The mean and spread follow the returns, so that
+ * one step size suits rewards of any size. */
 #include "base/vector.h"
 #include "net/net.h"
 #include "rollout/baseline.h"
@@ -45,8 +46,11 @@ static void start(struct plg_baseline *baseline, struct plg_state *state, struct
     struct critic *critic = baseline->data = PLG_NEW(arena, struct critic, 1);
     if (!critic)
         return;
-    const double width = (double)baseline->critic.width;
-    critic->net = plg_net_shape(baseline->env->observation_size + 1, &width, 1, 1);
+    double widths[PLG_NET_MAX_LAYERS];
+    for (size_t l = 0; l < baseline->critic.layers; l++)
+        widths[l] = (double)baseline->critic.width;
+    critic->net =
+        plg_net_shape(baseline->env->observation_size + 1, widths, baseline->critic.layers, 1);
     const size_t dim = critic->net.parameters, horizon = baseline->horizon;
     critic->adam = (struct plg_stepper){PLG_OPTIMIZER_ADAM, dim, 0.9, 0.99, NULL};
     plg_stepper_start(&critic->adam, "critic", state, arena);
@@ -63,7 +67,7 @@ static void start(struct plg_baseline *baseline, struct plg_state *state, struct
     for (size_t t = horizon; t-- > 0;)
         critic->left[t] = (float)(remaining = 1 + baseline->gamma * remaining);
     for (size_t t = 0; t < horizon; t++)
-        critic->left[t] /= (float)remaining;
+        critic->left[t] = baseline->endless ? 1 : critic->left[t] / (float)remaining;
 }
 
 /* Runs the network on a tile of samples, and gives each one's left_t. */
@@ -74,8 +78,8 @@ static const float *evaluate(const struct plg_baseline *baseline, const struct p
     const struct plg_env *env = baseline->env;
     float *input = scratch->input;
     for (size_t k = 0; k < env->observation_size; k++, input += PLG_TILE) {
-        const float centre = env->observation_centre ? env->observation_centre[k] : 0;
-        const float scale = env->observation_scale ? env->observation_scale[k] : 1;
+        const float centre = baseline->centre ? baseline->centre[k] : 0;
+        const float scale = baseline->scale ? baseline->scale[k] : 1;
         for (size_t i = 0; i < plg_round_up(tile->count, PLG_MAX_LANES); i++)
             input[i] = (tile->observation[k * tile->stride + i] - centre) * scale;
     }
@@ -124,7 +128,7 @@ static void follow_returns(const struct plg_baseline *baseline, const struct plg
 
     if (old[SEEN] > 0) {
         const size_t width = baseline->critic.width;
-        double *last_layer = critic->theta + critic->net.first_parameter[1];
+        double *last_layer = critic->theta + critic->net.first_parameter[baseline->critic.layers];
         plg_scale(width + 1, old[SPREAD] / spread, last_layer);
         last_layer[width] += (old[MEAN] - mean) / spread;
     }

@@ -1,6 +1,7 @@
 /* The linear baseline for vector observations: a ridge regression, on earlier batches, of the
  * return to go on 1, τ, τ², the observation and its products, where τ = t/H. The objective ends at
- * H, so every feature is multiplied by the share of the discounted horizon that is left. */
+ * H, so every feature is multiplied by the share of the discounted horizon that is left. Under
+ * `bootstrap` there is no end: that share is 1, and τ is 0. */
 #include <lapacke.h>
 
 #include "base/lanes.h"
@@ -58,24 +59,26 @@ static struct horizon horizon_of(const struct plg_baseline *baseline)
 }
 
 /* Returns the share of the horizon that is left; the features are not yet multiplied by it. */
-LANES_INLINE vf compute_features(const struct plg_env *env, struct horizon horizon,
+LANES_INLINE vf compute_features(const struct plg_baseline *baseline, struct horizon horizon,
                                  const struct plg_samples *samples, const float *times, size_t i,
                                  vf *features)
 {
-    const size_t n = env->observation_size;
-    const vf time = vf_load(times + i), left = horizon.length - time;
+    const size_t n = baseline->env->observation_size;
+    const vf time = baseline->endless ? vf_all(0) : vf_load(times + i),
+             left = horizon.length - time;
     features[0] = vf_all(1);
     features[1] = time / horizon.length;
     features[2] = features[1] * features[1];
     vf *z = features + 3, *product = z + n;
     for (size_t k = 0; k < n; k++) {
         const vf centred = vf_load(samples->observation + k * samples->stride + i) -
-                           (env->observation_centre ? env->observation_centre[k] : 0);
-        z[k] =
-            vf_clamp(centred * (env->observation_scale ? env->observation_scale[k] : 1), -30, 30);
+                           (baseline->centre ? baseline->centre[k] : 0);
+        z[k] = vf_clamp(centred * (baseline->scale ? baseline->scale[k] : 1), -30, 30);
         for (size_t j = n <= MOST_WITH_CROSS_TERMS ? 0 : k; j <= k; j++)
             *product++ = z[k] * z[j];
     }
+    if (baseline->endless)
+        return vf_all(1);
     return horizon.scale * (horizon.log_gamma == 0 ? left : 1 - vf_exp(horizon.log_gamma * left));
 }
 
@@ -91,7 +94,7 @@ static void predict(const struct plg_baseline *baseline, const struct plg_block 
     vf *features = weights->baseline_scratch;
     for (size_t i = 0; i < block->samples.count; i += LANES) {
         const vf left =
-            compute_features(baseline->env, horizon, &block->samples, block->time, i, features);
+            compute_features(baseline, horizon, &block->samples, block->time, i, features);
         vf sum = {0};
         for (size_t f = 0; f < fit->size; f++)
             sum += fit->coefficients[f] * features[f];
@@ -106,8 +109,8 @@ static void add_chunk(const struct plg_baseline *baseline, const struct plg_visi
     const struct horizon horizon = horizon_of(baseline);
     const size_t count = plg_min(CHUNK, visits->samples.count - first), side = fit->size + 1;
     for (size_t i = first; i < first + count; i += LANES) {
-        const vf left = compute_features(baseline->env, horizon, &visits->samples, visits->time, i,
-                                         fit->features);
+        const vf left =
+            compute_features(baseline, horizon, &visits->samples, visits->time, i, fit->features);
         const vf root = vf_sqrt(vf_load(visits->weight + i));
         const vf target = vf_load(visits->to_go + i);
         for (size_t f = 0; f < side; f++) {

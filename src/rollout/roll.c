@@ -62,6 +62,15 @@ static bool record_step(struct plg_block *block, const struct plg_draw *draw, si
     return vf_sum(__builtin_convertvector(ended, vf)) != 0;
 }
 
+static void record_end(struct plg_block *block, size_t lane, uint32_t trajectory)
+{
+    const struct plg_lanes *lanes = &block->rows->lanes;
+    for (size_t k = 0; k < block->policy->env->observation_size; k++)
+        block->ends.observation[k * block->ends.stride + trajectory] =
+            lanes->observation[k * lanes->stride + lane];
+    block->cut_off[trajectory] = lanes->ended[lane] != PLG_TERMINATED;
+}
+
 /* Ends the episodes that are over, and moves the last live lanes into their places. */
 static void retire(struct plg_block *block, const struct plg_draw *draw, size_t at)
 {
@@ -75,6 +84,7 @@ static void retire(struct plg_block *block, const struct plg_draw *draw, size_t 
         if (rows->lanes.ended[lane] != PLG_RUNNING || rows->lanes.time + 1 >= limit) {
             next[lane] = block->nowhere;
             block->last[trajectory] = (uint32_t)(at + lane);
+            record_end(block, lane, trajectory);
             live--;
         }
     }
@@ -144,7 +154,7 @@ static enum plg_status roll(struct plg_block *block, const struct plg_draw *draw
     record_state(block);
     block->key = draw->key;
     block->first_number = (uint32_t)draw->first;
-    block->trajectories = draw->count;
+    block->trajectories = block->ends.count = draw->count;
     block->times = lanes->time;
     finish(block, at);
     return PLG_OK;

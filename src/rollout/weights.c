@@ -18,6 +18,7 @@ struct plg_weights plg_weights_alloc(const struct plg_block *block,
         .advantage = plg_block_array(block, arena),
         .importance = plg_block_array(block, arena),
         .c = plg_block_array(block, arena),
+        .end_value = PLG_NEW(arena, float, block->ends.stride),
         .log_probability = plg_block_array(block, arena),
         .other_log_probability = plg_block_array(block, arena),
         .shaped_reward = plg_block_array(block, arena),
@@ -28,14 +29,33 @@ struct plg_weights plg_weights_alloc(const struct plg_block *block,
     };
 }
 
+/* The ends are passed off as a block with no time steps. A baseline that bootstraps reads no time,
+ * and one that has nothing to go on yet leaves their values at 0. */
+static void predict_ends(const struct plg_baseline *baseline, const struct plg_block *block,
+                         const struct plg_weights *weights)
+{
+    struct plg_block ends = *block;
+    struct plg_weights of_ends = *weights;
+    ends.samples = block->ends;
+    ends.times = 0;
+    of_ends.value = memset(weights->end_value, 0, block->trajectories * sizeof(float));
+    baseline->type->predict(baseline, &ends, &of_ends);
+}
+
+/* The rewards with their entropy bonus, and with the value of what a cut-off has left out. */
 static const float *shaped_rewards(const struct plg_estimator *estimator,
                                    const struct plg_block *block, const float *log_probability,
-                                   float *shaped)
+                                   const struct plg_weights *weights)
 {
-    if (estimator->entropy == 0)
+    if (estimator->entropy == 0 && !estimator->bootstrap)
         return block->reward;
-    for (size_t i = 0; i < block->samples.count; i++)
-        shaped[i] = block->reward[i] - (float)estimator->entropy * log_probability[i];
+    float *shaped =
+        memcpy(weights->shaped_reward, block->reward, block->samples.count * sizeof(float));
+    for (size_t i = 0; estimator->entropy != 0 && i < block->samples.count; i++)
+        shaped[i] -= (float)estimator->entropy * log_probability[i];
+    for (size_t j = 0; estimator->bootstrap && j < block->trajectories; j++)
+        if (block->cut_off[j])
+            shaped[block->last[j]] += (float)estimator->gamma * weights->end_value[j];
     return shaped;
 }
 
@@ -107,8 +127,9 @@ enum plg_status plg_weigh(const struct plg_estimator *estimator, const struct pl
     if (estimator->entropy != 0 || plg_formula_reads_log_probability(estimator))
         block->policy->kernels->log_probability(policy, &block->samples, weights->log_probability,
                                                 block->scratch);
-    const float *reward =
-        shaped_rewards(estimator, block, weights->log_probability, weights->shaped_reward);
+    if (estimator->bootstrap)
+        predict_ends(estimator->baseline, block, weights);
+    const float *reward = shaped_rewards(estimator, block, weights->log_probability, weights);
     plg_sum_ahead(block, reward, estimator->gamma, weights->to_go);
     estimator->baseline->type->predict(estimator->baseline, block, weights);
     if (estimator->formula)
@@ -139,8 +160,8 @@ void plg_reweigh(const struct plg_estimator *estimator, const struct plg_block *
                                                                 : weight;
     }
 
-    const float *reward = shaped_rewards(estimator, block, at_old, weights->shaped_reward);
-    if (reward != block->reward)
+    const float *reward = shaped_rewards(estimator, block, at_old, weights);
+    if (estimator->entropy != 0)
         plg_sum_ahead(block, reward, estimator->gamma, weights->to_go);
     struct plg_error none;
     if (estimator->formula)
@@ -158,7 +179,8 @@ void plg_add_hessian(const struct plg_estimator *estimator, const struct plg_blo
                      void *slope_scratch, double *product)
 {
     const struct plg_policy_kernels *kernels = block->policy->kernels;
-    const float *reward = estimator->entropy == 0 ? block->reward : weights->shaped_reward;
+    const float *reward =
+        estimator->entropy == 0 && !estimator->bootstrap ? block->reward : weights->shaped_reward;
     float *dots = weights->other_log_probability, *slope = weights->advantage;
     double *so_far = weights->for_trajectory;
     kernels->hessian_sum(policy, &block->samples, weights->c, v, product, slope_scratch);

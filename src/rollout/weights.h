@@ -19,8 +19,10 @@ struct plg_estimator {
     double weight_cap;                   /* the largest importance weight; INFINITY adds no bias */
     const struct plg_baseline *baseline; /* NULL until one has been made for `baseline_choice` */
     struct plg_mixed baseline_choice;    /* a value of the `baseline` setting */
-    bool normalize;                      /* standardises the advantages over the batch */
-    char name[80];                       /* such as gpomdp+linear; may be empty */
+    bool bootstrap; /* a trajectory that was cut off earns the baseline's value of where it stopped
+                     */
+    bool normalize; /* standardises the advantages over the batch */
+    char name[80];  /* such as gpomdp+linear; may be empty */
     /* Of a formula: lines whose last defines it, and those once compiled (rollout/formula.h). */
     const char *definition;
     const struct plg_weight_formula *formula;
@@ -33,6 +35,8 @@ struct plg_weights {
     float *advantage;  /* c without its γᵗ; a formula's whole c */
     float *importance; /* w_{0:t} of (3.2) */
     float *c;
+    float
+        *end_value; /* for each trajectory, when bootstrapping: the baseline after its last step */
     /* Scratch: */
     float *log_probability, *other_log_probability, *shaped_reward;
     float *more; /* for a formula */

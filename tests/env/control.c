@@ -178,7 +178,8 @@ Test(control, aimless_policies_earn_their_known_returns)
     for (size_t i = 0; i < PLG_COUNT_OF(cases); i++) {
         struct plg_pg *pg = test_pg(cases[i].task, "pg", "policy=linear theta=zero sigma=1");
         struct plg_evaluation found;
-        SUCCEED(plg_evaluate(&pg->solver, cases[i].episodes, &test_work, &found, &test_error));
+        SUCCEED(
+            plg_evaluate(&pg->solver, cases[i].episodes, false, &test_work, &found, &test_error));
         cr_expect_leq(fabs(found.mean_return - cases[i].mean),
                       4 * hypot(found.return_se, cases[i].error), "%s: %g ± %g", cases[i].task,
                       found.mean_return, found.return_se);

@@ -62,6 +62,7 @@ Test(hessian, is_the_slope_of_g_w_on_the_same_trajectories)
         {"Acrobot-v1", UNBIASED "hidden=11,7 output_gain=1 hidden_gain=1 baseline=none entropy=1"},
         {"lqr", UNBIASED "learn_sigma=on sigma=1"},
         {"garnet", GARNET "policy=mlp hidden=5,4,6 output_gain=1 barrier=2"},
+        {"garnet", GARNET "policy=mlp hidden=7,6 activation=relu output_gain=1 barrier=2"},
         {"garnet", GARNET "policy=log-linear features=5 entropy=0.3"},
         {"garnet", GARNET "policy=direct baseline=exact"}};
     const double epsilon = 4e-3;

@@ -8,11 +8,14 @@ struct shape {
     size_t inputs, actions, action_size, depth;
     double hidden[3];
     bool learn_sigma;
+    enum plg_activation activation;
 };
 
 static const struct shape shapes[] = {
-    {4, 0, 1, 1, {32}, true}, {3, 0, 2, 3, {7, 19, 5}, true}, {2, 0, 3, 0, {0}, false},
-    {4, 2, 1, 1, {9}, true},  {6, 11, 1, 2, {17, 16}, true},  {1, 3, 1, 0, {0}, true},
+    {4, 0, 1, 1, {32}, true, PLG_TANH},       {3, 0, 2, 3, {7, 19, 5}, true, PLG_TANH},
+    {2, 0, 3, 0, {0}, false, PLG_TANH},       {4, 2, 1, 1, {9}, true, PLG_TANH},
+    {6, 11, 1, 2, {17, 16}, true, PLG_TANH},  {1, 3, 1, 0, {0}, true, PLG_TANH},
+    {3, 0, 2, 3, {7, 11, 5}, true, PLG_RELU}, {4, 3, 1, 2, {9, 8}, true, PLG_RELU},
 };
 
 static const float centre[] = {0.5F, 0, -1, 0, 0, 2}, scale[] = {2, 1, 0.5F, 1, 0.3F, 1};
@@ -51,7 +54,9 @@ static struct distribution plain_policy(const struct bench *b, const double *the
             for (size_t j = 0; j < outputs; j++)
                 next[j] += *theta++ * (k < width ? d.z[k] : 1);
         for (size_t j = 0; j < outputs; j++)
-            d.z[j] = l < shape->depth ? tanh(next[j]) : next[j];
+            d.z[j] = l == shape->depth               ? next[j]
+                     : shape->activation == PLG_RELU ? fmax(next[j], 0)
+                                                     : tanh(next[j]);
         width = outputs;
     }
     double total = 0;
@@ -119,15 +124,15 @@ static void for_each_policy(void (*check)(struct bench *b))
             struct bench b = {.shape = shape,
                               .env = {.observation_size = shape->inputs,
                                       .actions = shape->actions,
-                                      .action_size = shape->action_size,
-                                      .observation_centre = centre,
-                                      .observation_scale = scale},
+                                      .action_size = shape->action_size},
                               .stream = plg_stream_open((struct plg_key){.seed = 3}, 0)};
             const struct plg_policy_spec spec = {.hidden = shape->hidden,
                                                  .hidden_count = shape->depth,
                                                  .sigma = SIGMA,
                                                  .learn_sigma = shape->learn_sigma,
-                                                 .scale_observations = true};
+                                                 .activation = shape->activation,
+                                                 .observation_centre = centre,
+                                                 .observation_scale = scale};
             SUCCEED(
                 plg_policy_make(PLG_POLICY_MLP, &b.env, &spec, &b.arena, &b.policy, &test_error));
             b.frozen = plg_frozen_alloc(&b.policy, &b.arena);
@@ -257,4 +262,71 @@ static void check_fisher(struct bench *b)
 Test(network, both_kinds_of_row_have_the_fisher_matrix_as_second_moment)
 {
     for_each_policy(check_fisher);
+}
+
+/* Σ c log π at θ + a·u + b·v. */
+static double plain_sum(struct bench *b, double along_u, const double *u, double along_v,
+                        const double *v)
+{
+    double *theta = b->theta, sum = 0;
+    b->theta = doubles(b, b->policy.dim);
+    for (size_t j = 0; j < b->policy.dim; j++)
+        b->theta[j] = theta[j] + along_u * u[j] + along_v * v[j];
+    for (size_t i = 0; i < SAMPLES; i++)
+        sum += b->c[i] * plain_log_probability(b, i);
+    b->theta = theta;
+    return sum;
+}
+
+/* The differences are short, so that no ReLU changes sides. */
+static void check_slopes(struct bench *b)
+{
+    enum { DIRECTIONS = 4 };
+    const size_t dim = b->policy.dim;
+    const double h = 1e-5 / sqrt((double)dim);
+    double *u = doubles(b, dim), *v = doubles(b, dim), *product = doubles(b, dim);
+    double actual[DIRECTIONS], expected[DIRECTIONS], slope = 0;
+    float dots[ROOM];
+    for (size_t j = 0; j < dim; j++)
+        v[j] = plg_stream_normal(&b->stream);
+    void *scratch = b->policy.kernels->alloc_slope_scratch(&b->policy, &b->arena);
+    b->policy.kernels->score_dots(&b->frozen, &b->samples, v, dots, scratch);
+    for (size_t i = 0; i < SAMPLES; i++)
+        slope += b->c[i] * dots[i];
+    const double difference = (plain_sum(b, 0, u, h, v) - plain_sum(b, 0, u, -h, v)) / (2 * h);
+    test_expect_close(1, &slope, &difference, 1e-3, "Σ c ψ·v");
+    b->policy.kernels->hessian_sum(&b->frozen, &b->samples, b->c, v, product, scratch);
+    for (size_t k = 0; k < DIRECTIONS; k++) {
+        for (size_t j = 0; j < dim; j++)
+            u[j] = plg_stream_normal(&b->stream);
+        actual[k] = plg_dot(dim, u, product);
+        expected[k] = (plain_sum(b, h, u, h, v) - plain_sum(b, h, u, -h, v) -
+                       plain_sum(b, -h, u, h, v) + plain_sum(b, -h, u, -h, v)) /
+                      (4 * h * h);
+    }
+    test_expect_close(DIRECTIONS, actual, expected, 2e-3, "uᵀ∇²(Σ c log π)v");
+}
+
+Test(network, slopes_and_hessian_products_match_finite_differences)
+{
+    for_each_policy(check_slopes);
+}
+
+static void check_greedy(struct bench *b)
+{
+    b->frozen.greedy = true;
+    draw_actions(b, PLG_NEW(&b->arena, union plg_noise, 3 * b->samples.stride));
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const struct distribution d = plain_policy(b, b->theta, i);
+        for (size_t k = 0; k < d.outputs; k++)
+            if (b->shape->actions)
+                cr_assert_geq(plain_log_probability(b, i), d.z[k] - 1e-5);
+            else
+                cr_assert_float_eq(b->samples.action[k * b->samples.stride + i], d.z[k], 1e-4);
+    }
+}
+
+Test(network, a_greedy_policy_takes_the_likeliest_action)
+{
+    for_each_policy(check_greedy);
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "run/catalog.h"
+
 const struct plg_work test_work = {0};
 struct plg_error test_error;
 
@@ -49,12 +51,11 @@ static enum plg_status alloc_on(struct plg_task *task, const struct plg_algorith
 enum plg_status test_try_pg(const char *task_name, const char *algorithm_name, const char *settings,
                             size_t workers, struct plg_pg **pg)
 {
-    const struct plg_algorithm *const *algorithm = plg_pg_algorithms;
-    while (*algorithm && strcmp((*algorithm)->name, algorithm_name) != 0)
-        algorithm++;
-    cr_assert_not_null(*algorithm, "no algorithm %s", algorithm_name);
     struct plg_task *task = test_task(task_name, settings);
-    const enum plg_status status = alloc_on(task, *algorithm, settings, workers, pg);
+    const struct plg_algorithm *algorithm = NULL;
+    SUCCEED(plg_algorithm_open(task->type, algorithm_name, NULL, &algorithm, &test_error));
+    const enum plg_status status = alloc_on(task, algorithm, settings, workers, pg);
+    plg_formula_release(algorithm->formula);
     plg_task_release(task);
     return status;
 }

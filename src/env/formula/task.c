@@ -129,9 +129,10 @@ static plg_value affine(struct plg_compiler *c, double offset, double slope, plg
                        plg_compute(c, PLG_OP_MULTIPLY, plg_constant(c, slope), x, 0), 0);
 }
 
-/* The action in the task's own units, from what the policy drew. */
+/* The action in the task's own units, from what the policy drew. Fills in a continuous one's range.
+ */
 static plg_value compile_action(struct plg_compiler *c, const struct plg_line *line,
-                                plg_value drawn)
+                                plg_value drawn, struct plg_action_range *range)
 {
     double values[MOST_CHOICES] = {0};
     size_t count = 0;
@@ -145,9 +146,12 @@ static plg_value compile_action(struct plg_compiler *c, const struct plg_line *l
     }
     if (!line->choice && !(values[0] <= values[1]))
         plg_compiler_refuse(c, PLG_INVALID, "a range is [low, high], with the lower end first");
-    if (!line->choice)
-        return affine(c, (values[0] + values[1]) / 2, (values[1] - values[0]) / 2,
+    if (!line->choice) {
+        *range = (struct plg_action_range){(values[0] + values[1]) / 2, (values[1] - values[0]) / 2,
+                                           values[0], values[1]};
+        return affine(c, range->centre, range->half_width,
                       plg_compute(c, PLG_OP_CLIP, drawn, plg_constant(c, -1), plg_constant(c, 1)));
+    }
     if (even)
         return affine(c, values[0], values[1] - values[0], drawn);
     plg_value chosen = plg_constant(c, values[0]);
@@ -211,6 +215,8 @@ static enum plg_status compile_step(struct plg_compiler *c, struct plg_env *env,
                                     struct plg_error *error)
 {
     plg_value outputs[MOST_OUTPUTS], *value = c->of_symbol;
+    struct plg_action_range *range = task->action_ranges;
+    env->action_ranges = env->actions ? NULL : range;
     size_t row = 0;
     EACH_LINE(line, c->formula, PLG_LINE_STATE)
     {
@@ -218,7 +224,7 @@ static enum plg_status compile_step(struct plg_compiler *c, struct plg_env *env,
     }
     EACH_LINE(line, c->formula, PLG_LINE_ACTION)
     {
-        value[line->symbol->index] = compile_action(c, line, plg_input(c, row++));
+        value[line->symbol->index] = compile_action(c, line, plg_input(c, row++), range++);
     }
     c->noise_row = row;
     value[TIME] = plg_compute(c, PLG_OP_TIME, 0, 0, 0);

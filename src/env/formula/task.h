@@ -21,6 +21,7 @@ struct plg_formula_task {
         enum plg_role role;
     } shapes[PLG_MAX_SHAPES];
     double step_time;
+    struct plg_action_range action_ranges[PLG_TASK_MAX_ACTIONS];
 };
 
 enum { PLG_OUTPUTS_OF_A_SHAPE = 1 + PLG_MAX_OPERANDS };

@@ -44,8 +44,10 @@ static struct plg_anchor anchor_of(const struct plg_pg *pg, const struct srvr *r
 static bool objective_changed(const struct plg_pg *pg, struct srvr *r)
 {
     const struct plg_pg_params *p = &pg->setup.params;
+    /* A saved run fixes how many entries there are, so two switches share one. */
+    const double biases = p->normalize + 2 * pg->estimator.bootstrap;
     const double now[] = {(double)p->H, p->gamma,   r->credit,           p->gae_lambda, p->gamma_t,
-                          p->normalize, p->entropy, r->snapshot != NULL, p->barrier};
+                          biases,       p->entropy, r->snapshot != NULL, p->barrier};
     _Static_assert(sizeof now == sizeof r->epoch.objective, "one entry for each setting");
     bool changed = false;
     for (size_t i = 0; i < PLG_COUNT_OF(now); i++) {
@@ -76,6 +78,7 @@ static enum plg_status refresh(struct plg_pg *pg, const struct srvr *r, const st
                                struct plg_error *error)
 {
     const size_t dim = pg->solver.dim;
+    plg_scaling_advance(pg->setup.learned_scaling);
     PLG_TRY(plg_pg_draw(pg, (struct plg_sampling){.g = pg->u}, work, error));
     double *epoch = &pg->solver.row[PLG_PG_EPOCH];
     *epoch = isnan(*epoch) ? 1 : *epoch + 1; /* a run may have begun without epochs */
@@ -121,7 +124,8 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
     struct srvr *r = own;
     double *row = pg->solver.row;
     uint64_t t = r->epoch.next_inner;
-    if (objective_changed(pg, r) || epoch_is_full(pg, t) || coin_says_refresh(pg, r))
+    if (objective_changed(pg, r) || pg->rescaled || epoch_is_full(pg, t) ||
+        coin_says_refresh(pg, r))
         t = 0;
     PLG_TRY(t == 0 ? refresh(pg, r, work, error) : recurse(pg, r, work, error));
     const bool ends = epoch_is_full(pg, t + 1) || (t > 0 && weights_degenerate(pg));
@@ -181,7 +185,7 @@ static enum plg_status start(struct plg_pg *pg, struct srvr *r, struct srvr row,
     plg_claim(&solver->settings, "B ess_min");
     plg_claim(&solver->metrics, "epoch inner ess weight_max");
     solver->row[PLG_PG_EPOCH] = 0;
-    pg->setup.recursive = true;
+    pg->setup.recursive = pg->holds_scaling = true;
     return plg_pg_start_sampling(pg, pg->setup.params.B, error);
 }
 

@@ -80,6 +80,14 @@ static enum plg_status check_requirements(const struct plg_interpreter *in, stru
     return PLG_OK;
 }
 
+static bool keeps_a_vector(const struct plg_formula *formula)
+{
+    for (size_t i = 0; i < formula->symbol_count; i++)
+        if (formula->symbols[i].origin == PLG_FROM_KEEP && formula->symbols[i].kind == PLG_A_VECTOR)
+            return true;
+    return false;
+}
+
 static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *error)
 {
     struct plg_interpreter *in = own;
@@ -93,6 +101,7 @@ static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *err
     in->other = PLG_NEW(arena, double, pg->setup.dim);
     in->traces = PLG_NEW(arena, struct plg_line_trace, in->formula->line_count);
     PLG_TRY(place_values(in, error));
+    pg->holds_scaling = in->file->passes_again && keeps_a_vector(in->formula);
     return pg->setup.sampled ? plg_algo_start_batches(in, error)
                              : plg_stage_exact_gradient.start(pg, NULL, error);
 }
@@ -161,7 +170,7 @@ static void begin_update(struct plg_interpreter *in)
 {
     struct plg_pg *pg = in->pg;
     const size_t dim = pg->setup.dim;
-    if (in->progress->hash != in->file->hash)
+    if (in->progress->hash != in->file->hash || pg->rescaled)
         *in->progress = (struct plg_algo_progress){.hash = in->file->hash};
     const double *kept = (const double *)(in->progress + 1);
     for (const struct plg_symbol *s = in->formula->symbols;

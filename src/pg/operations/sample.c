@@ -46,6 +46,7 @@ enum plg_status plg_sample(struct plg_scratch *scratch, const struct plg_samplin
     batch->key = sampling->key;
     batch->theta = sampling->theta;
     plg_freeze(scratch, &batch->policy, sampling->theta, work);
+    batch->policy.greedy = sampling->greedy;
     if (sampling->at)
         plg_freeze(scratch, &scratch->other, sampling->at, work);
     if (batch->estimator)
