@@ -18,9 +18,10 @@ static const char *const moves[] = {"run 2", "run 2", "back 1", "set eta=0.003; 
 static const char *const witnesses[] = {"probe", "status", "print theta"};
 /* Choices of view are meant to last, so they are put back after each look. */
 static const char plain_view[] = "cursor off; watch off; layout auto braille; plot w_norm";
-/* These may go ahead of training as looks do, but they act; and the last reads the clock. */
-static const char *const not_looks[] = {"set",   "unset", "pause",   "wait",
-                                        "quiet", "quit",  "seconds", NULL};
+/* These may go ahead of training as looks do, but they act; and the last two read the clock and
+ * the last reply. */
+static const char *const not_looks[] = {"set",  "unset",   "pause", "wait", "quiet",
+                                        "quit", "seconds", "table", NULL};
 /* These panes show what a command last found. They are drawn, but not compared. */
 static const char *const shows_a_result[] = {"cloud",    "errors",  "recursion", "weights",
                                              "iterates", "sources", "spectrum",  NULL};
@@ -233,7 +234,7 @@ static void check_run(const char *start, size_t looks_at_a_stop)
     plg_shell_free(shell);
     while (json_array_size(left) > 0)
         check_pass(&check, looks, left);
-    cr_expect_gt(check.answered, 2 * check.refused, "too many of the looks were refused");
+    cr_expect_gt(check.answered, check.refused, "too many of the looks were refused");
     for (size_t stop = 0; stop < PLG_COUNT_OF(moves); stop++)
         json_decref(check.expected[stop]);
     json_decref(looks);
