@@ -81,12 +81,14 @@ libfront_a_SOURCES += \
 	src/shell/report_text.c \
 	src/shell/result.c \
 	src/shell/rounds.c \
+	src/shell/script.c \
 	src/shell/seed_choice.c \
 	src/shell/shell.c \
 	src/shell/state_path.c \
 	src/shell/symptoms.c \
 	src/shell/theorems.c \
 	src/shell/text_table.c \
+	src/shell/waiting.c \
 	src/shell/words.c
 bin_PROGRAMS += polgrad
 polgrad_SOURCES = src/main.c src/conversation.c src/conversation.h

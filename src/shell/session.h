@@ -102,10 +102,24 @@ void plg_offer_options(struct plg_completer *completer, const struct plg_command
 
 /* Stops the commands that this one went ahead of, if they have all these flags. */
 bool plg_call_stop_others(struct plg_call *call, unsigned flags);
+
+/* script.c */
+
+/* NULL if memory ran out. */
+struct plg_script *plg_script_alloc(const char *text, const char *name, size_t line);
+void plg_script_pop(struct plg_script **list);
+void plg_scripts_drop(struct plg_script **list);
+/* Gives its next command, if it has one, and leaves it to be read again. */
+bool plg_script_peek(const struct plg_script *script, struct plg_statement *statement);
+
+/* waiting.c */
+
 /* Ends the scripts that wait below this command. */
 void plg_call_end_waiting(struct plg_call *call);
 /* Holds its script until an empty line is typed. */
 void plg_active_line_wait(struct plg_shell *shell, struct plg_active_line *active);
+void plg_active_line_resume(struct plg_shell *shell, struct plg_active_line *active);
+void plg_active_line_stop_waiting(struct plg_active_line *active);
 
 /* render.c */
 

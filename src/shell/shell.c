@@ -6,40 +6,8 @@
 #include "shell/autosave.h"
 #include "view/view.h"
 
-enum { MAX_SCRIPT_DEPTH = 32 };
-
 /* A long script of quick commands must not freeze the screen. */
 static const double POLL_SECONDS = 0.02;
-
-static struct plg_script *script_alloc(const char *text, const char *name, size_t line)
-{
-    const size_t size = strlen(text) + 1, name_size = name ? strlen(name) + 1 : 0;
-    struct plg_script *script = calloc(1, sizeof *script + size + name_size);
-    if (!script)
-        return NULL;
-    script->reader = (struct plg_script_reader){memcpy(script->text, text, size), line};
-    script->name = name ? memcpy(script->text + size, name, name_size) : NULL;
-    return script;
-}
-
-static void pop_script(struct plg_script **list)
-{
-    struct plg_script *script = *list;
-    *list = script->next;
-    free(script);
-}
-
-static void drop_scripts(struct plg_script **list)
-{
-    while (*list)
-        pop_script(list);
-}
-
-static bool peek(const struct plg_script *script, struct plg_statement *statement)
-{
-    struct plg_script_reader reader = script->reader;
-    return plg_statement_next(&reader, statement);
-}
 
 /* `call` may be NULL. */
 static void report_error(struct plg_shell *shell, const struct plg_call *call, const char *name,
@@ -66,7 +34,7 @@ static void abandon(struct plg_shell *shell, struct plg_active_line *active)
     if (active->keeps_going)
         return;
     plg_given_inputs_free(&shell->given);
-    drop_scripts(&active->script);
+    plg_scripts_drop(&active->script);
     if (!shell->front.interactive)
         plg_shell_interrupt(shell);
 }
@@ -82,13 +50,14 @@ static bool is_urgent(const struct plg_shell *shell, const struct plg_statement 
 
 void plg_shell_feed(struct plg_shell *shell, const char *text, const char *name, size_t line)
 {
-    struct plg_script *script = script_alloc(text, name, line), **link = &shell->typed;
+    struct plg_script *script = plg_script_alloc(text, name, line), **link = &shell->typed;
     if (!script) {
         report_error(shell, NULL, name, line, &(struct plg_error){PLG_TOO_LARGE, "out of memory"});
         return;
     }
     struct plg_statement statement;
-    const bool urgent = shell->top && peek(script, &statement) && is_urgent(shell, &statement);
+    const bool urgent =
+        shell->top && plg_script_peek(script, &statement) && is_urgent(shell, &statement);
     while (*link && !urgent)
         link = &(*link)->next;
     script->next = *link;
@@ -100,72 +69,11 @@ void plg_shell_type(struct plg_shell *shell, const char *text)
     plg_shell_feed(shell, text, NULL, 1);
 }
 
-enum plg_status plg_call_source(struct plg_call *call, const char *path, const char *text,
-                                struct plg_error *error)
-{
-    struct plg_active_line *active = plg_invocation_of(call)->active;
-    size_t depth = 0;
-    for (const struct plg_script *script = active->script; script; script = script->next)
-        depth++;
-    if (depth > MAX_SCRIPT_DEPTH)
-        return PLG_FAIL(error, PLG_TOO_LARGE, "scripts may call each other only %d deep",
-                        MAX_SCRIPT_DEPTH);
-    struct plg_script *script = script_alloc(text, path, 1);
-    if (!script)
-        return PLG_NO_MEMORY(error);
-    script->is_file = true;
-    script->next = active->script;
-    active->script = script;
-    return PLG_OK;
-}
-
-static void stop_waiting(struct plg_active_line *active)
-{
-    plg_run_release(active->own_run);
-    plg_run_release(active->own_copy);
-    active->own_run = active->own_copy = NULL;
-    active->waiting = false;
-}
-
-void plg_active_line_wait(struct plg_shell *shell, struct plg_active_line *active)
-{
-    struct plg_error ignored; /* without a copy, it goes on from the run as it then is */
-    active->waiting = true;
-    active->own_run = plg_run_retain(shell->lab->current);
-    plg_run_clone(active->own_run, &active->own_copy, &ignored);
-}
-
-void plg_call_end_waiting(struct plg_call *call)
-{
-    for (struct plg_active_line *active = plg_invocation_of(call)->active;
-         (active = active->below);)
-        if (active->waiting) {
-            stop_waiting(active);
-            drop_scripts(&active->script);
-        }
-}
-
-/* Whatever was done meanwhile, the script finds its run as it left it. */
-static void resume(struct plg_shell *shell, struct plg_active_line *active)
-{
-    struct plg_run *own = active->own_run, *copy = active->own_copy;
-    const bool kept = plg_lab_run(shell->lab, own->id) == own;
-    const bool unchanged =
-        !copy || (plg_run_standing(own).update == plg_run_standing(copy).update &&
-                  plg_plans_train_alike(own->plan, copy->plan));
-    struct plg_error error;
-    if (kept && unchanged)
-        plg_lab_use(shell->lab, own);
-    else if (copy && plg_lab_add(shell->lab, copy, &error) != PLG_OK)
-        report_error(shell, NULL, NULL, 0, &error);
-    stop_waiting(active);
-}
-
 static bool has_file_left(const struct plg_active_line *active)
 {
     struct plg_statement statement;
     for (const struct plg_script *script = active->script; script; script = script->next)
-        if (script->is_file && peek(script, &statement))
+        if (script->is_file && plg_script_peek(script, &statement))
             return true;
     return false;
 }
@@ -290,8 +198,8 @@ bool plg_call_stop_others(struct plg_call *call, unsigned flags)
 static bool go_on(struct plg_shell *shell, struct plg_active_line *active)
 {
     struct plg_statement statement;
-    while (active->script && !peek(active->script, &statement))
-        pop_script(&active->script);
+    while (active->script && !plg_script_peek(active->script, &statement))
+        plg_script_pop(&active->script);
     if (!active->script) {
         shell->top = active->below;
         keep_reply(&shell->reply, active->reply);
@@ -312,7 +220,7 @@ static bool admit_typed(struct plg_shell *shell)
     struct plg_active_line *top = shell->top;
     struct plg_script *script = shell->typed;
     struct plg_statement statement;
-    const bool empty = !peek(script, &statement);
+    const bool empty = !plg_script_peek(script, &statement);
     const struct plg_invocation *working = top ? top->invocation : NULL;
     const bool lets_pass =
         working && (working->call.command->flags & PLG_COMMAND_LONG) && !working->call.stopped;
@@ -321,8 +229,8 @@ static bool admit_typed(struct plg_shell *shell)
         return false;
     if (empty) {
         if (top && top->waiting)
-            resume(shell, top);
-        pop_script(&shell->typed);
+            plg_active_line_resume(shell, top);
+        plg_script_pop(&shell->typed);
         return true;
     }
     struct plg_active_line *active = calloc(1, sizeof *active);
@@ -383,7 +291,7 @@ bool plg_shell_interrupt(struct plg_shell *shell)
 {
     bool any = shell->typed != NULL;
     plg_given_inputs_free(&shell->given);
-    drop_scripts(&shell->typed);
+    plg_scripts_drop(&shell->typed);
     if (shell->autosave && !shell->quit && shell->top && shell->top->invocation &&
         shell->top->invocation->call.stopped)
         plg_shell_print(shell, PLG_STYLE_NOTE,
@@ -395,8 +303,8 @@ bool plg_shell_interrupt(struct plg_shell *shell)
             break;
         if (active->waiting && !shell->quit)
             plg_shell_print(shell, PLG_STYLE_NOTE, "The script has ended.");
-        stop_waiting(active);
-        drop_scripts(&active->script);
+        plg_active_line_stop_waiting(active);
+        plg_scripts_drop(&active->script);
         if (active->invocation)
             plg_invocation_stop(active->invocation);
         any = true;
