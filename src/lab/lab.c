@@ -38,10 +38,16 @@ void plg_lab_free(struct plg_lab *lab)
     free(lab);
 }
 
+static bool keeps_definitions(const struct plg_run *old, const struct plg_run *run)
+{
+    const char *text = plg_config_get(&old->plan->config, PLG_KEY_OF_DEFINITIONS);
+    return !text || plg_config_is(&run->plan->config, PLG_KEY_OF_DEFINITIONS, text);
+}
+
 enum plg_status plg_lab_add(struct plg_lab *lab, struct plg_run *run, struct plg_error *error)
 {
     struct plg_run *old = lab->current;
-    const bool replaces = old && plg_run_standing(old).end == 0;
+    const bool replaces = old && plg_run_standing(old).end == 0 && keeps_definitions(old, run);
     if (lab->run_count >= PLG_MAX_RUNS && !replaces)
         return PLG_FAIL(error, PLG_TOO_LARGE, "a workspace holds at most %d runs; drop some",
                         PLG_MAX_RUNS);

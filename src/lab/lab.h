@@ -26,7 +26,7 @@ enum plg_status plg_lab_alloc(size_t threads, const struct plg_pool_hooks *hooks
 void plg_lab_free(struct plg_lab *lab); /* takes NULL; every job but its own must have ended */
 
 /* Retains the run, gives it an ID and makes it current. It replaces a current run that has taken
- * no step. */
+ * no step, unless that would lose its definitions. */
 enum plg_status plg_lab_add(struct plg_lab *lab, struct plg_run *run, struct plg_error *error);
 /* A new current run under this plan. */
 enum plg_status plg_lab_begin(struct plg_lab *lab, struct plg_plan *plan, struct plg_error *error);

@@ -90,6 +90,7 @@ struct plg_call {
     json_t *result;
     void (*render)(const struct plg_call *call); /* lays it out otherwise; see shell/render.h */
     bool terse;              /* as text, show only what was said, and not the fields */
+    bool unseen;             /* a lesson runs it on the way to a later screen */
     bool stopped;            /* its jobs were cancelled */
     _Atomic double progress; /* from 0 to 1; starts as NaN */
 };

@@ -214,7 +214,7 @@ static enum plg_status enter_point(const struct plg_sweep_grid *grid, size_t poi
     return status;
 }
 
-enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, const struct plg_plan *base,
+enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, struct plg_plan *base,
                                const char *task, const struct plg_work *work,
                                struct plg_group_spec *spec, struct plg_error *error)
 {
@@ -228,7 +228,7 @@ enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, const struct p
             (struct plg_grid_axis){grid->fixed.entries[i].key, &values[i], 1};
     }
     if (whole.count == 0 && !task)
-        return PLG_FAIL(error, PLG_INVALID, "name a setting to sweep, as in KEY=A,B,C");
+        return plg_group_spec_add(spec, base->algorithm->name, base, error);
     size_t points = 1;
     for (size_t i = 0; i < whole.count; i++)
         points *= whole.axes[i].count;

@@ -25,7 +25,7 @@ enum plg_status plg_grid_read(struct plg_sweep_grid *grid, char *word,
                               struct plg_error *error);
 /* A row for each point of the grid around `base`. The last axis varies fastest. If `task` is not
  * NULL, the rows are those of that value of a swept `env`. */
-enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, const struct plg_plan *base,
+enum plg_status plg_grid_enter(const struct plg_sweep_grid *grid, struct plg_plan *base,
                                const char *task, const struct plg_work *work,
                                struct plg_group_spec *spec, struct plg_error *error);
 void plg_grid_free(struct plg_sweep_grid *grid);

@@ -34,6 +34,8 @@ const struct plg_function_key plg_function_keys[PLG_FUNCTION_KEYS] = {
     {"polgrad-run", "run/pause", "Train, or pause", "run", "pause", is_training},
     {"polgrad-step", "step", "Make one update and explain it", "step", NULL, NULL},
     {"polgrad-back", "back", "Rewind one update", "back", NULL, NULL},
+    {"polgrad-lesson-back", "screen back", "Go back a screen of the lesson", "lesson back", NULL,
+     NULL},
 };
 
 const char *plg_function_key_command(const struct plg_function_key *key,

@@ -4,7 +4,7 @@
 
 #include "shell/shell.h"
 
-enum { PLG_FUNCTION_KEYS = 7 };
+enum { PLG_FUNCTION_KEYS = 8 };
 
 struct plg_function_key {
     const char *name; /* for ~/.inputrc */

@@ -6,7 +6,7 @@
 #include "shell/autosave.h"
 #include "store/workspace.h"
 
-static enum plg_status begin_first_run(struct plg_lab *lab, struct plg_error *error)
+enum plg_status plg_begin_default_run(struct plg_lab *lab, struct plg_error *error)
 {
     struct plg_change change = {0};
     PLG_TRY(plg_task_type_find("cartpole", &change.type, error));
@@ -34,7 +34,7 @@ static enum plg_status start(struct plg_shell *shell, const struct plg_launch *l
                              struct plg_error *error)
 {
     PLG_TRY(plg_lab_alloc(launch->threads, &shell->front.hooks, &shell->lab, error));
-    PLG_TRY(begin_first_run(shell->lab, error));
+    PLG_TRY(plg_begin_default_run(shell->lab, error));
     PLG_TRY(plg_view_alloc(shell->lab, &shell->view, error));
     struct plg_text line = {0};
     if (launch->resume)

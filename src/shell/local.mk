@@ -12,6 +12,7 @@ libfront_a_SOURCES += \
 	src/shell/cmd/drop.c \
 	src/shell/cmd/env.c \
 	src/shell/cmd/eval.c \
+	src/shell/cmd/exercise.c \
 	src/shell/cmd/expect.c \
 	src/shell/cmd/export.c \
 	src/shell/cmd/follow.c \
@@ -54,6 +55,7 @@ libfront_a_SOURCES += \
 	src/shell/commands.c \
 	src/shell/complete.c \
 	src/shell/derive.c \
+	src/shell/exercise.c \
 	src/shell/export/group.c \
 	src/shell/export/history.c \
 	src/shell/export/ownership.c \

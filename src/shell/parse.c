@@ -41,6 +41,25 @@ static void skip_gaps(struct plg_script_reader *reader)
     }
 }
 
+void plg_lines_join(char *text)
+{
+    char *out = text;
+    size_t breaks = 0;
+    for (const char *at = text; *at;) {
+        const bool marked = *at == '\\' && out > text && out[-1] == ' ';
+        const char *end = marked ? at + 1 + strspn(at + 1, " \t\r") : at;
+        if (marked && *end == '\n') {
+            at = end + 1 + strspn(end + 1, SPACES);
+            breaks++;
+            continue;
+        }
+        const char letter = *out++ = *at++;
+        for (; letter == '\n' && breaks > 0; breaks--)
+            *out++ = '\n';
+    }
+    *out = '\0';
+}
+
 bool plg_statement_next(struct plg_script_reader *reader, struct plg_statement *statement)
 {
     skip_gaps(reader);

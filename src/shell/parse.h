@@ -17,6 +17,10 @@ struct plg_statement {
     size_t length, line;
 };
 
+/* Joins each line that ends in a space and a backslash to the next, in place. The line breaks move
+ * to the end of the joined line, so that later lines keep their numbers. */
+void plg_lines_join(char *text);
+
 bool plg_statement_next(struct plg_script_reader *reader, struct plg_statement *statement);
 
 /* Gives at least one word. */

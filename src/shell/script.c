@@ -13,6 +13,7 @@ struct plg_script *plg_script_alloc(const char *text, const char *name, size_t l
     if (!script)
         return NULL;
     script->reader = (struct plg_script_reader){memcpy(script->text, text, size), line};
+    plg_lines_join(script->text);
     script->name = name ? memcpy(script->text + size, name, name_size) : NULL;
     return script;
 }
@@ -21,6 +22,8 @@ void plg_script_pop(struct plg_script **list)
 {
     struct plg_script *script = *list;
     *list = script->next;
+    plg_text_free(&script->lesson.name);
+    plg_run_release(script->lesson.students_run);
     free(script);
 }
 

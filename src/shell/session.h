@@ -6,23 +6,38 @@
 #include "shell/parse.h"
 #include "store/save_as.h"
 
+/* Where a lesson stands. It is all zero in any other script. */
+struct plg_lesson_place {
+    struct plg_text name;   /* the word for which `lesson` plays it again */
+    size_t screen, screens; /* from 1; past the last once only closing words are left */
+    size_t first_shown;     /* the screens before this one run unseen */
+    /* The current run of a workspace that was saved at that screen, or NULL. */
+    struct plg_run *students_run;
+};
+
 struct plg_script {
     struct plg_script_reader reader;
     const char *name; /* NULL for a typed line */
     bool is_file, quiet;
-    bool from_options;       /* nobody typed it, so it gives no JSON of its own */
+    bool from_options; /* nobody typed it, so it gives no JSON of its own */
+    struct plg_lesson_place lesson;
     size_t echoed;           /* the last line that was */
     struct plg_script *next; /* the one that called it, or the one typed after it */
     char text[];
 };
+
+/* The shell makes lines of its own for the exercise that waits beneath them. */
+enum plg_line_role { PLG_ROLE_TYPED, PLG_ROLE_ANSWER, PLG_ROLE_CHECK };
 
 /* A typed line at work, with the scripts that it has called. A line that goes ahead of another lies
  * above it, and only the top line starts commands. */
 struct plg_active_line {
     struct plg_script *script;
     struct plg_invocation *invocation;
-    bool waiting;
-    bool keeps_going;                   /* after a command fails */
+    bool keeps_going; /* after a command fails */
+    enum plg_line_role role;
+    bool waiting, ends_screen;          /* the second, unless a `pause` made it wait */
+    struct plg_config exercise;         /* the one that it waits at, if any; see shell/exercise.h */
     struct plg_run *own_run, *own_copy; /* the current run when it began to wait, and as it was */
     json_t *reply;                      /* the last result that `expect` may read */
     struct plg_active_line *below;
@@ -63,6 +78,8 @@ struct plg_shell {
     struct plg_drop *drops; /* the latest first */
     json_t *table;          /* see plg_call_last_table() */
     bool muted;             /* while a table that is not to be shown is laid out */
+    bool marking;           /* an exercise waits for a submission, although this is batch */
+    bool in_lesson;         /* lab->view holds the place of a lesson that this shell plays */
     bool polled, failed, quit;
 };
 
@@ -98,6 +115,11 @@ unsigned plg_statement_flags(const struct plg_statement *statement);
 enum plg_status plg_call_read_options(struct plg_call *call, struct plg_error *error);
 void plg_offer_options(struct plg_completer *completer, const struct plg_command *command);
 
+/* launch.c */
+
+/* A new current run with the default task and settings, and no definitions. */
+enum plg_status plg_begin_default_run(struct plg_lab *lab, struct plg_error *error);
+
 /* shell.c */
 
 /* Stops the commands that this one went ahead of, if they have all these flags. */
@@ -120,6 +142,28 @@ void plg_call_end_waiting(struct plg_call *call);
 void plg_active_line_wait(struct plg_shell *shell, struct plg_active_line *active);
 void plg_active_line_resume(struct plg_shell *shell, struct plg_active_line *active);
 void plg_active_line_stop_waiting(struct plg_active_line *active);
+/* Ends a screen of a script at `wait` or `exercise`: holds the script if `waits`, or else passes.
+ */
+void plg_call_end_screen(struct plg_call *call, bool waits);
+/* The innermost lesson that this line or one below it plays, or NULL. Takes NULL. */
+struct plg_lesson_place *plg_lesson_in(const struct plg_active_line *active);
+/* Whether its lesson is on the way to a later screen. */
+bool plg_active_line_is_unseen(const struct plg_active_line *active);
+/* Keeps the lesson's place in lab->view, so that it is saved with the workspace. */
+void plg_shell_note_lesson(struct plg_shell *shell);
+void plg_active_line_say_ended(const struct plg_shell *shell, const struct plg_active_line *active);
+
+/* cmd/lesson.c */
+
+/* Goes on with the lesson at which the workspace was saved, if there is one. A lesson from a file
+ * is any script, so it runs only if `trusted`. */
+void plg_call_resume_lesson(struct plg_call *call, bool trusted);
+
+/* cmd/expect.c */
+
+/* Splits the first `count` words at each "and", and gives the comparisons, ending with NULL. */
+enum plg_status plg_call_claims(struct plg_call *call, size_t count, char ***claims,
+                                struct plg_error *error);
 
 /* render.c */
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "shell/autosave.h"
+#include "shell/exercise.h"
 #include "view/view.h"
 
 /* A long script of quick commands must not freeze the screen. */
@@ -26,17 +27,6 @@ void plg_shell_refuse(struct plg_shell *shell, const char *message)
     struct plg_error error;
     plg_error_set(&error, PLG_INVALID, "%s", message);
     report_error(shell, NULL, NULL, 0, &error);
-}
-
-/* After a command has failed or been stopped. */
-static void abandon(struct plg_shell *shell, struct plg_active_line *active)
-{
-    if (active->keeps_going)
-        return;
-    plg_given_inputs_free(&shell->given);
-    plg_scripts_drop(&active->script);
-    if (!shell->front.interactive)
-        plg_shell_interrupt(shell);
 }
 
 /* A command that was told to stop may be stuck in a plug-in, so `quit` does not wait for it. */
@@ -69,6 +59,99 @@ void plg_shell_type(struct plg_shell *shell, const char *text)
     plg_shell_feed(shell, text, NULL, 1);
 }
 
+/* Lays a line of the shell's own over an exercise that waits. Its errors give the exercise's place.
+ */
+static enum plg_status lay_over(struct plg_shell *shell, enum plg_line_role role,
+                                const char *commands, struct plg_error *error)
+{
+    const struct plg_script *below = shell->top->script;
+    struct plg_active_line *active = calloc(1, sizeof *active);
+    if (!active ||
+        !(active->script = plg_script_alloc(commands, below->name, below->reader.line))) {
+        free(active);
+        return PLG_NO_MEMORY(error);
+    }
+    active->script->quiet = true;
+    active->role = role;
+    active->below = shell->top;
+    shell->top = active;
+    return PLG_OK;
+}
+
+/* Someone who is there gets another try. */
+static void report_miss(struct plg_shell *shell, const struct plg_active_line *waiting,
+                        struct plg_error *error)
+{
+    if (shell->front.interactive && error->status != PLG_CANCELLED)
+        plg_exercise_say_miss(shell, &waiting->exercise, error);
+    else
+        report_error(shell, NULL, shell->marking ? NULL : waiting->script->name,
+                     waiting->script->reader.line, error);
+}
+
+/* In batch, an exercise that is missed has failed as any command does. */
+static void fail_exercise(struct plg_shell *shell, struct plg_active_line *waiting)
+{
+    if (waiting->keeps_going)
+        plg_active_line_resume(shell, waiting);
+    else if (!shell->front.interactive)
+        plg_shell_interrupt(shell);
+}
+
+static void check_exercise(struct plg_shell *shell)
+{
+    struct plg_text commands = {0};
+    struct plg_error error;
+    if (plg_exercise_prepare(shell->top, shell->lab, &commands, &error) != PLG_OK ||
+        lay_over(shell, PLG_ROLE_CHECK, plg_text_string(&commands), &error) != PLG_OK) {
+        report_miss(shell, shell->top, &error);
+        fail_exercise(shell, shell->top);
+    }
+    plg_text_free(&commands);
+}
+
+static void try_answer(struct plg_shell *shell)
+{
+    struct plg_error error;
+    const char *answer = plg_config_get(&shell->top->exercise, "answer");
+    if (lay_over(shell, PLG_ROLE_ANSWER, answer, &error) != PLG_OK) {
+        report_miss(shell, shell->top, &error);
+        fail_exercise(shell, shell->top);
+    }
+}
+
+/* `call` may be NULL. */
+static void report_failure(struct plg_shell *shell, const struct plg_active_line *active,
+                           const struct plg_call *call, const char *name, size_t line,
+                           struct plg_error *error)
+{
+    if (active->role != PLG_ROLE_TYPED && plg_waits_at_exercise(active->below))
+        report_miss(shell, active->below, error);
+    else
+        report_error(shell, call, name, line, error);
+}
+
+/* A check that is cut short has not passed. */
+static void cut_short(struct plg_shell *shell, struct plg_active_line *active)
+{
+    plg_given_inputs_free(&shell->given);
+    plg_scripts_drop(&active->script);
+    active->role = PLG_ROLE_TYPED;
+}
+
+/* After a command has failed or been stopped. */
+static void abandon(struct plg_shell *shell, struct plg_active_line *active)
+{
+    const bool at_exercise = active->role != PLG_ROLE_TYPED && plg_waits_at_exercise(active->below);
+    if (active->keeps_going)
+        return;
+    cut_short(shell, active);
+    if (at_exercise)
+        fail_exercise(shell, active->below);
+    else if (!shell->front.interactive)
+        plg_shell_interrupt(shell);
+}
+
 static bool has_file_left(const struct plg_active_line *active)
 {
     struct plg_statement statement;
@@ -91,10 +174,11 @@ static void end_command(struct plg_shell *shell, struct plg_active_line *active,
 {
     struct plg_invocation *invocation = active->invocation;
     const bool stopped = invocation->call.stopped;
-    if (status == PLG_OK)
+    if (status != PLG_OK)
+        report_failure(shell, active, &invocation->call, invocation->script_name, invocation->line,
+                       error);
+    else if (!invocation->call.unseen)
         plg_render(invocation);
-    else
-        report_error(shell, &invocation->call, invocation->script_name, invocation->line, error);
     if (status == PLG_OK && invocation->call.command->topic != PLG_TOPIC_SCRIPT)
         keep_reply(&active->reply, invocation->call.result);
     plg_invocation_free(invocation);
@@ -153,13 +237,15 @@ static void begin_command(struct plg_shell *shell, struct plg_active_line *activ
         (script->name &&
          !(invocation->script_name = plg_arena_string(&invocation->call.arena, script->name)) &&
          plg_arena_check(&invocation->call.arena, "this command", &error) != PLG_OK)) {
-        report_error(shell, invocation ? &invocation->call : NULL, script->name, statement.line,
-                     &error);
+        report_failure(shell, active, invocation ? &invocation->call : NULL, script->name,
+                       statement.line, &error);
         plg_invocation_free(invocation);
         abandon(shell, active);
         return;
     }
-    if (script->is_file && shell->front.interactive)
+    invocation->call.unseen = plg_active_line_is_unseen(active);
+    if ((script->is_file || active->role == PLG_ROLE_CHECK) && shell->front.interactive &&
+        !invocation->call.unseen)
         echo(shell, script, statement);
     invocation->quiet = script->quiet && shell->view->on_screen &&
                         invocation->call.command->topic != PLG_TOPIC_SCRIPT;
@@ -194,17 +280,33 @@ bool plg_call_stop_others(struct plg_call *call, unsigned flags)
     return stopped > 0;
 }
 
+static void retire(struct plg_shell *shell, struct plg_active_line *active)
+{
+    const enum plg_line_role role = active->role;
+    shell->top = active->below;
+    keep_reply(&shell->reply, active->reply);
+    json_decref(active->reply);
+    free(active);
+    if (role == PLG_ROLE_TYPED || !plg_waits_at_exercise(shell->top))
+        return;
+    if (role == PLG_ROLE_ANSWER) {
+        check_exercise(shell);
+        return;
+    }
+    if (!shell->front.json)
+        plg_shell_print(shell, PLG_STYLE_HEADING, "Right.");
+    plg_active_line_resume(shell, shell->top);
+}
+
 /* Starts the top line's next command, or retires the line. False if it must wait. */
 static bool go_on(struct plg_shell *shell, struct plg_active_line *active)
 {
     struct plg_statement statement;
     while (active->script && !plg_script_peek(active->script, &statement))
         plg_script_pop(&active->script);
+    plg_shell_note_lesson(shell);
     if (!active->script) {
-        shell->top = active->below;
-        keep_reply(&shell->reply, active->reply);
-        json_decref(active->reply);
-        free(active);
+        retire(shell, active);
         return true;
     }
     size_t stopped;
@@ -222,15 +324,17 @@ static bool admit_typed(struct plg_shell *shell)
     struct plg_statement statement;
     const bool empty = !plg_script_peek(script, &statement);
     const struct plg_invocation *working = top ? top->invocation : NULL;
-    const bool lets_pass =
-        working && (working->call.command->flags & PLG_COMMAND_LONG) && !working->call.stopped;
+    const bool lets_pass = working && (working->call.command->flags & PLG_COMMAND_LONG) &&
+                           !working->call.stopped && top->role != PLG_ROLE_CHECK;
     const bool urgent = !empty && is_urgent(shell, &statement);
     if (top && !top->waiting && !(shell->front.interactive && (lets_pass || urgent)))
         return false;
     if (empty) {
-        if (top && top->waiting)
-            plg_active_line_resume(shell, top);
         plg_script_pop(&shell->typed);
+        if (plg_waits_at_exercise(top))
+            check_exercise(shell);
+        else if (top && top->waiting)
+            plg_active_line_resume(shell, top);
         return true;
     }
     struct plg_active_line *active = calloc(1, sizeof *active);
@@ -256,6 +360,10 @@ static bool take_turn(struct plg_shell *shell)
     struct plg_active_line *top = shell->top;
     if (top && !top->invocation && !top->waiting && go_on(shell, top))
         return true;
+    if (plg_waits_at_exercise(top) && !shell->front.interactive && !shell->marking) {
+        try_answer(shell);
+        return true;
+    }
     return shell->typed && admit_typed(shell);
 }
 
@@ -299,12 +407,13 @@ bool plg_shell_interrupt(struct plg_shell *shell)
                         "brings everything back.");
     /* A script that waits is ended only by a Ctrl-C that finds nothing else to stop. */
     for (struct plg_active_line *active = shell->top; active; active = active->below) {
-        if (active->waiting && any && !shell->quit)
-            break;
-        if (active->waiting && !shell->quit)
-            plg_shell_print(shell, PLG_STYLE_NOTE, "The script has ended.");
+        if (active->waiting && shell->front.interactive && !shell->quit) {
+            if (any)
+                break;
+            plg_active_line_say_ended(shell, active);
+        }
         plg_active_line_stop_waiting(active);
-        plg_scripts_drop(&active->script);
+        cut_short(shell, active);
         if (active->invocation)
             plg_invocation_stop(active->invocation);
         any = true;
@@ -317,11 +426,17 @@ struct plg_activity plg_shell_activity(const struct plg_shell *shell)
     struct plg_activity activity = {.progress = NAN, .failed = shell->failed, .quit = shell->quit};
     for (const struct plg_active_line *active = shell->top; active; active = active->below) {
         activity.waiting |= active->waiting;
+        activity.exercise |= plg_waits_at_exercise(active);
         if (active->invocation) {
             activity.command = active->invocation->call.command->name;
             activity.progress = active->invocation->call.progress;
             activity.started = active->invocation->started;
         }
+    }
+    const struct plg_lesson_place *lesson = plg_lesson_in(shell->top);
+    if (lesson && lesson->screen <= lesson->screens) {
+        activity.screen = lesson->screen;
+        activity.screens = lesson->screens;
     }
     return activity;
 }

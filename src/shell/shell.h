@@ -71,12 +71,14 @@ void plg_shell_drain(struct plg_shell *shell);
 bool plg_shell_interrupt(struct plg_shell *shell);
 
 struct plg_activity {
-    const char *command; /* the name of the one at work, or NULL */
-    double progress;     /* from 0 to 1, or NaN; for training see plg_run_standing() */
-    double started;      /* on plg_clock() */
-    bool waiting;        /* a script waits for an empty line */
-    bool failed;         /* some command has failed */
-    bool quit;           /* `quit` has run */
+    const char *command;    /* the name of the one at work, or NULL */
+    double progress;        /* from 0 to 1, or NaN; for training see plg_run_standing() */
+    double started;         /* on plg_clock() */
+    bool waiting;           /* a script waits for an empty line */
+    bool exercise;          /* and that line will check an exercise */
+    size_t screen, screens; /* where a lesson stands, from 1; both are 0 outside one */
+    bool failed;            /* some command has failed */
+    bool quit;              /* `quit` has run */
 };
 struct plg_activity plg_shell_activity(const struct plg_shell *shell);
 

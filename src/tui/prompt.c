@@ -96,6 +96,7 @@ ACTION(on_f4, press_function_key(3))
 ACTION(on_f5, press_function_key(4))
 ACTION(on_f6, press_function_key(5))
 ACTION(on_f7, press_function_key(6))
+ACTION(on_f8, press_function_key(7))
 ACTION(on_page_up, scroll_log(-1))
 ACTION(on_page_down, scroll_log(1))
 ACTION(on_repaint, repaint())
@@ -118,7 +119,7 @@ static void define(const char *name, const char *sequence, rl_command_func_t *fu
 static void bind_keys(void)
 {
     static rl_command_func_t *const functions[PLG_FUNCTION_KEYS] = {on_f1, on_f2, on_f3, on_f4,
-                                                                    on_f5, on_f6, on_f7};
+                                                                    on_f5, on_f6, on_f7, on_f8};
     bind_everywhere("\033[", rl_skip_csi_sequence);
     for (size_t i = 0; i < PLG_FUNCTION_KEYS; i++) {
         char capability[8];

@@ -18,10 +18,10 @@ static const double TICK = 1.0 / 12, TICK_IN_PIXELS = 1.0 / 30;
 /* The most useful keys come first, and as many are shown as fit. */
 static void draw_key_hints(struct plg_cells *sheet, int line, int left)
 {
-    static const size_t by_use[PLG_FUNCTION_KEYS] = {0, 4, 5, 3, 6, 2, 1};
+    static const size_t by_use[] = {0, 4, 5, 3, 6, 2, 1};
     bool shown[PLG_FUNCTION_KEYS] = {0};
     int column = sheet->columns + 1;
-    for (size_t i = 0; i < PLG_FUNCTION_KEYS; i++) {
+    for (size_t i = 0; i < PLG_COUNT_OF(by_use); i++) {
         const int width = 5 + plg_text_width(plg_function_keys[by_use[i]].hint, true);
         if (column - width < left)
             break;
@@ -36,6 +36,17 @@ static void draw_key_hints(struct plg_cells *sheet, int line, int left)
         column = 2 + plg_cells_write(sheet, column, line, sheet->columns, plg_function_keys[i].hint,
                                      (struct plg_pen){.colour = PLG_GREY});
     }
+}
+
+/* They take the place of the usual keys, and give way only to what is typed. */
+static void draw_lesson_keys(struct plg_cells *sheet, int line, int left, bool exercise)
+{
+    const char *keys = exercise ? "or: hint, answer, skip   F8 back   Ctrl-C leave"
+                                : "F8 back a screen   Ctrl-C leave";
+    const int column = sheet->columns - 1 - plg_text_width(keys, true);
+    if (column >= left)
+        plg_cells_write(sheet, column, line, sheet->columns, keys,
+                        (struct plg_pen){.colour = PLG_GREY});
 }
 
 /* Returns the cursor's column, or -1 if there is no prompt. */
@@ -53,7 +64,10 @@ static int draw_last_line(const struct plg_shell *shell, struct plg_cells *sheet
     }
     int end;
     const int cursor = plg_prompt_draw(sheet, line, &end);
-    if (end + 4 < sheet->columns / 2)
+    const struct plg_activity activity = plg_shell_activity(shell);
+    if (activity.screens > 0)
+        draw_lesson_keys(sheet, line, end + 4, activity.exercise);
+    else if (end + 4 < sheet->columns / 2)
         draw_key_hints(sheet, line, sheet->columns / 2);
     return cursor;
 }
@@ -71,12 +85,17 @@ static const char *choose_hint(const struct plg_screen *screen, const struct plg
     }
     if (screen->log.below > 0)
         return " PgDn for more ";
-    if (plg_shell_activity(shell).waiting)
-        return " Enter to go on ";
+    const struct plg_activity activity = plg_shell_activity(shell);
+    const bool waiting = activity.waiting && !activity.command;
+    if (waiting && activity.screens > 0)
+        plg_text_add(made, " screen %zu of %zu ·", activity.screen, activity.screens);
+    if (waiting) {
+        plg_text_add(made, " Enter to %s ", activity.exercise ? "check" : "go on");
+        return plg_text_string(made);
+    }
     if (log_has_grown)
         return screen->page.count == 0 || screen->page.left_out ? " Enter for the panes " : NULL;
-    const bool idle = !plg_shell_activity(shell).command;
-    return idle && screen->page.left_out ? " not all panes fit " : NULL;
+    return !activity.command && screen->page.left_out ? " not all panes fit " : NULL;
 }
 
 const struct plg_mapping *plg_screen_mapping(const struct plg_screen *screen, size_t figure)
@@ -148,8 +167,8 @@ double plg_screen_draw(struct plg_screen *screen, const struct plg_shell *shell)
         return TICK;
     draw_body(screen, shell);
     plg_terminal_show(&screen->sheet, draw_last_line(shell, &screen->sheet), lines - 1);
-    const bool busy = (activity.command && !activity.waiting && !plg_shell_view(shell)->keys) ||
-                      plg_lab_probing(lab) || plg_run_standing(lab->current).training;
+    const bool busy = (activity.command && !plg_shell_view(shell)->keys) || plg_lab_probing(lab) ||
+                      plg_run_standing(lab->current).training;
     return fmin(screen->page.again, !busy                            ? INFINITY
                                     : screen->pictures.area.protocol ? TICK_IN_PIXELS
                                                                      : TICK);

@@ -29,10 +29,10 @@ static void describe_state(const struct plg_shell *shell, struct plg_text *out)
     const struct plg_standing standing = plg_run_standing(plg_shell_lab(shell)->current);
     if (standing.training)
         plg_text_add(out, "▶ running");
-    else if (activity.waiting)
-        plg_text_add(out, "waiting");
     else if (activity.command)
         plg_text_add(out, "▶ %s", activity.command);
+    else if (activity.waiting)
+        plg_text_add(out, "waiting");
     else if (plg_shell_lab(shell)->current->history_only)
         plg_text_add(out, "only history");
     else if (standing.diverged)
@@ -211,7 +211,7 @@ static double describe_progress(const struct plg_shell *shell, struct plg_speed 
         if (isfinite(meter->rate))
             plg_text_add(out, "%s %s/s ", plg_number_brief(meter->rate, 2).text,
                          unit.metric->alias ? unit.metric->alias : unit.metric->name);
-    } else if (activity.command && !activity.waiting && plg_clock() > activity.started + BLINK) {
+    } else if (activity.command && plg_clock() > activity.started + BLINK) {
         measure(meter, activity.started, 0, progress);
     } else {
         return NAN;

@@ -67,7 +67,8 @@ static void choose_runs(struct plg_scene *scene)
     struct plg_run *latest[PLG_MAX_SHOWN_RUNS] = {scene->run};
     size_t count = 1;
     for (size_t i = lab->run_count; i-- > 0 && count < scene->params->runs;)
-        if (lab->runs[i] != scene->run && plg_run_standing(lab->runs[i]).end > 0 &&
+        if (lab->runs[i] != scene->run && lab->runs[i]->id >= scene->params->first_run &&
+            plg_run_standing(lab->runs[i]).end > 0 &&
             plg_tasks_alike(lab->runs[i]->plan->task, scene->run->plan->task))
             latest[count++] = lab->runs[i];
     const char *names[PLG_MAX_SHOWN_RUNS];

@@ -25,6 +25,7 @@ const struct plg_setting plg_view_settings[] = {
     {FIELD(smooth), .type = PLG_COUNT, .initial = "1", .min = 1, .max = 1e6},
     {FIELD(runs), .type = PLG_COUNT, .initial = "6", .min = 1, .max = PLG_MAX_SHOWN_RUNS},
     {FIELD(tasks), .type = PLG_COUNT, .initial = "1", .min = 1, .max = PLG_MAX_PANES},
+    {FIELD(first_run), .type = PLG_COUNT, .initial = "0", .max = UINT32_MAX},
     {FIELD(cursor), .type = PLG_MIXED, .initial = "off", .flags = PLG_SETTING_WHOLE,
      .max = UINT32_MAX, .words = PLG_WORDS("off")},
     {FIELD(watch), .type = PLG_SWITCH, .initial = "off"},

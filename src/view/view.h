@@ -22,6 +22,7 @@ struct plg_view_params {
     enum { PLG_GLYPHS_PIXELS, PLG_GLYPHS_BRAILLE, PLG_GLYPHS_ASCII } glyphs;
     const char *x; /* a unit, or "auto" */
     size_t smooth, runs, tasks;
+    size_t first_run;        /* runs with lower IDs are not drawn beside the current one */
     struct plg_mixed cursor; /* an update, or "off" */
     bool watch, mouse;
 };

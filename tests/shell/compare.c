@@ -174,7 +174,7 @@ Test(compare, mistakes_are_named_and_change_nothing)
         {"compare pg npg trpo seeds=100000", "the limit is"},
         {"compare pg target=none rank=to_target", "needs a target"},
         {"sweep eta", "KEY=A,B,C"},
-        {"sweep seeds=2", "name a setting"},
+        {"sweep seeds=2 jobs=none", "name a setting"},
         {"sweep eta=0,01", "with a point"},
         {"sweep eta=0,1,0,2", "twice"},
         {"sweep eta=0..1:3", "logarithmic"},

@@ -37,6 +37,15 @@ Test(expect, fails_either_way_on_a_missing_value)
     fail_with("has no value", "expect to_target[pg:eta=1e-6]<=0");
 }
 
+Test(expect, joins_conditions_and_reads_settings_flags_and_a_lone_row)
+{
+    succeed(
+        "env stay H=7; define cut = r; variance cut; expect biased>0 and H>=7 and 'H<8 and N>0'");
+    fail_with("expected H<7, but H is 7", "expect biased>0 and H<7");
+    fail_with("estimator is gpomdp, and not a number", "expect estimator>0");
+    fail_with("put `and` between", "expect H>1 H<9");
+}
+
 Test(expect, refuses_what_is_no_claim)
 {
     fail_with("names nothing", "expect 1<2");

@@ -23,10 +23,11 @@ static const char *text_of(const json_t *row, const char *key)
     return json_string_value(json_object_get(row, key));
 }
 
+/* Batch runs each exercise's answer, and fails unless it passes. */
 static void play(const json_t *row)
 {
-    succeed("env cartpole seed=77 eta=0.5; plot kl x=seconds");
-    cr_expect(says(succeed("lesson %s", text_of(row, "name")), "lesson"), "%s ends early",
+    succeed("env cartpole seed=77 eta=0.5; define mine = r; plot kl x=seconds");
+    cr_expect(says(succeed("lesson %s", text_of(row, "name")), "That ends"), "%s ends early",
               text_of(row, "name"));
 }
 
@@ -46,6 +47,7 @@ static void check_form(const json_t *row)
     struct plg_files files = {0};
     const struct plg_file *file;
     SUCCEED(plg_files_get(&files, text_of(row, "file"), &file, &test_error));
+    plg_lines_join(file->text);
     struct plg_script_reader reader = {file->text, 1};
     size_t lines = 0, said_on = 0, claims = 0, waits = 0, exercises = 0;
     for (struct plg_statement each; plg_statement_next(&reader, &each);) {
@@ -53,16 +55,16 @@ static void check_form(const json_t *row)
         cr_expect_neq(each.line, said_on, "%s:%zu: a ; ends the words", file->path, each.line);
         claims += command == &plg_command_expect;
         waits += command == &plg_command_wait;
-        lines = command == &plg_command_wait ? 0 : lines;
+        exercises += command == &plg_command_exercise;
+        lines = command == &plg_command_wait || command == &plg_command_exercise ? 0 : lines;
         if (command != &plg_command_say)
             continue;
         said_on = each.line;
-        exercises += strncmp(each.text, "say Exercise:", strlen("say Exercise:")) == 0;
         const size_t columns = plg_text_columns(each.text, each.length) - strlen("say ");
         cr_expect(columns <= MAX_COLUMNS && ++lines <= MAX_LINES, "%s:%zu: too long", file->path,
                   each.line);
     }
-    cr_expect(waits >= 3 && claims >= waits && exercises == 1, "%s", file->path);
+    cr_expect(waits + exercises >= 5 && claims >= waits && exercises >= 1, "%s", file->path);
     plg_files_free(&files);
 }
 

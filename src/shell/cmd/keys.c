@@ -14,7 +14,8 @@ static enum plg_status list_keys(struct plg_call *call, struct plg_error *error)
     for (size_t i = 0; i < PLG_FUNCTION_KEYS; i++)
         add_key(call, (const char[]){'F', (char)('1' + i), '\0'}, plg_function_keys[i].help);
     add_key(call, "PgUp PgDn", "Scroll the log");
-    add_key(call, "Enter", "On an empty line: go on with a script, or shrink the log");
+    add_key(call, "Enter",
+            "On an empty line: go on with a script, check an exercise, or shrink the log");
     add_key(call, "Tab", "Complete a command, setting, value or file name");
     add_key(call, "Up Ctrl-R", "Recall or search earlier commands");
     add_key(call, "Ctrl-C", "Stop what is running, or else clear the line");

@@ -110,6 +110,7 @@ static enum plg_status install(struct plg_call *call, struct plg_error *error)
                            call->lab->group_count);
     say_history_only(call);
     plg_call_introduce(call, call->run);
+    plg_call_resume_lesson(call, opening->trusted);
     return plg_call_report(call, plg_run_standing(call->run).update, PLG_REPORT_STATUS, error);
 }
 
@@ -135,6 +136,12 @@ static enum plg_status open_start(struct plg_call *call, struct plg_error *error
         PLG_TRY(plg_workspace_capture(call->lab, &opening->workspace, error));
         return plg_call_defer(call, load_again, install);
     }
+    if (call->count == 0 && opening->trusted && call->front->interactive &&
+        !call->shell->in_lesson && plg_config_get(&call->lab->view, "lesson")) {
+        call->terse = true;
+        plg_call_resume_lesson(call, true);
+        return PLG_OK;
+    }
     if (call->count == 0)
         PLG_TRY(plg_autosave_find(call->shell, &opening->found, error));
     opening->path = call->count ? plg_call_path(call, call->words[0], true) : opening->found.data;
@@ -149,7 +156,8 @@ static const struct plg_setting options[] = {
      .offset = offsetof(struct opening, trusted),
      .type = PLG_SWITCH,
      .flags = PLG_SETTING_BARE,
-     .help = "Lets the workspace's tasks run your own code."},
+     .help =
+         "Lets the workspace's tasks run your own code, and its lesson go on if that is a file."},
     {0},
 };
 

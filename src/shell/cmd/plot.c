@@ -101,6 +101,8 @@ static enum plg_status start(struct plg_call *call, struct plg_error *error)
     static const char *const keys[] = {"panes", "x", "smooth", "runs", "tasks"};
     for (size_t i = 0; reset && i < PLG_COUNT_OF(keys); i++)
         plg_config_unset(chosen, keys[i]);
+    if (reset && !plg_config_get(chosen, "lesson"))
+        plg_config_unset(chosen, "first_run");
     if (reset)
         plg_figure_options_forget(chosen);
     plg_call_choose_plot_options(call, plg_text_string(&plotting->panes), chosen);

@@ -11,7 +11,8 @@ static enum plg_status run_start(struct plg_call *call, struct plg_error *error)
 {
     const struct plg_common_params *common = &call->run->solver->common;
     struct plg_advance *advance = call->data;
-    const bool paced = call->count == 0 && !advance->until && call->front->interactive;
+    const bool paced =
+        call->count == 0 && !advance->until && call->front->interactive && !call->unseen;
     struct plg_condition until = {0};
     struct plg_amount amount = common->budget;
     struct plg_goal goal;

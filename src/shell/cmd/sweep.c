@@ -101,6 +101,8 @@ static enum plg_status start(struct plg_call *call, struct plg_error *error)
     take_params(call, &scope);
     for (size_t i = 0; i < call->count; i++)
         PLG_TRY(plg_grid_read(&sweep->grid, call->words[i], &scope, &call->arena, error));
+    if (sweep->jobs && call->count == 0 && sweep->group_call.task_count == 0)
+        return PLG_FAIL(error, PLG_INVALID, "name a setting to sweep, as in KEY=A,B,C");
     return plg_call_defer(call, prepare, sweep->jobs ? NULL : plg_group_call_run);
 }
 
@@ -123,7 +125,8 @@ const struct plg_command plg_command_sweep = {
     .name = "sweep",
     .usage = "KEY=A,B,C|KEY=LO..HI:COUNT… [seeds=10] [budget=] [rank=] [jobs=DIR]",
     .summary = "Try a grid of settings on many seeds, and rank them",
-    .help = "Every other setting is the current run's. A range of step sizes or batch sizes is "
+    .help = "Every other setting is the current run's, so `sweep seeds=10` alone tries the current "
+            "settings. A range of step sizes or batch sizes is "
             "logarithmic. `algo`, `env` and a task's options may be keys, and values that are "
             "themselves lists are parted by "
             "slashes, as in hidden=32/64,64. One setting is drawn as score against value, and two "

@@ -3,10 +3,11 @@
 static enum plg_status wait_start(struct plg_call *call, struct plg_error *error)
 {
     (void)error;
-    if (call->front->interactive) {
-        plg_active_line_wait(call->shell, plg_invocation_of(call)->active);
+    const bool waits = call->front->interactive && !call->unseen;
+    const struct plg_lesson_place *lesson = &plg_invocation_of(call)->active->script->lesson;
+    if (waits && (!call->view->on_screen || lesson->screen <= 1))
         plg_call_say(call, PLG_STYLE_NOTE, "Try any command; an empty line goes on.");
-    }
+    plg_call_end_screen(call, waits);
     return PLG_OK;
 }
 
