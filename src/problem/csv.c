@@ -269,6 +269,20 @@ static enum plg_status check_short_header(const struct plg_data_table *table, si
                     table->width - 1, table->width);
 }
 
+static enum plg_status check_first_row(const struct plg_data_source *source,
+                                       const struct plg_data_table *table, size_t *line,
+                                       struct plg_error *error)
+{
+    if (table->header_line || source->options->header != PLG_ANSWER_AUTO ||
+        source->options->reading == PLG_READING_0_1 ||
+        !plg_table_doubts_first_row(table, source->data))
+        return PLG_OK;
+    *line = table->first_line;
+    return PLG_FAIL(error, PLG_INVALID,
+                    "these numbers are unlike the rows below, and may be a header or a sample; say "
+                    "header=on or header=off");
+}
+
 static void note_lines(const struct plg_data_table *table, struct plg_text *note)
 {
     if (table->titles)
@@ -341,6 +355,8 @@ enum plg_status plg_read_csv(const struct plg_data_source *source, const struct 
         table = (struct plg_data_table){.separator = separator, .comment_width = table.width};
         status = read_table(source, file, &table, line, error);
     }
+    if (status == PLG_OK && table.columns && file->from_disk)
+        status = check_first_row(source, &table, line, error);
     if (status == PLG_OK && table.columns)
         status = take_samples(source, &table, line, error);
     plg_arena_free(&table.arena);

@@ -2,6 +2,7 @@ libpolgrad_a_SOURCES += \
 	src/problem/csv.c \
 	src/problem/data.c \
 	src/problem/equations.c \
+	src/problem/heading.c \
 	src/problem/libsvm.c \
 	src/problem/load.c \
 	src/problem/problem.c \

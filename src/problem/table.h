@@ -49,4 +49,7 @@ struct plg_data_table {
 enum plg_status plg_table_read(const struct plg_data_source *source, const struct plg_file *file,
                                struct plg_data_table *table, size_t *line, struct plg_error *error);
 
+/* Whether the first sample of a table without a header looks more like names than like the rest. */
+bool plg_table_doubts_first_row(const struct plg_data_table *table, const struct plg_data *data);
+
 #endif

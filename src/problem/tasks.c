@@ -83,7 +83,8 @@ static const struct plg_setting options[] = {
      .offset = FIELD(data.header),
      .words = PLG_WORDS("auto", "on", "off"),
      .initial = "auto",
-     .help = "Whether a CSV file starts with names; auto is yes if that row has no numbers."},
+     .help = "Whether a CSV file starts with names; auto is yes if that row has no numbers, and "
+             "asks if its numbers look like names."},
     {.name = "comments",
      .type = PLG_CHOICE,
      .offset = FIELD(data.comments),

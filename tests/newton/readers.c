@@ -1,6 +1,7 @@
 /* LIBSVM and CSV files as people save them, and files that are broken. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "newton/fixture.h"
 #include "problem/reader.h"
@@ -142,6 +143,58 @@ Test(readers, broken_files_are_refused_with_line_and_cause)
             PLG_INVALID, "%s", cases[k].text);
         cr_expect(strstr(error.message, cases[k].message), "%s", error.message);
     }
+}
+
+/* How many samples a file on disk has, or 0 if the reader asks about its header. */
+static size_t samples_on_disk(const char *text, const char *options)
+{
+    char path[] = "/tmp/polgrad-header-XXXXXX";
+    const int descriptor = mkstemp(path);
+    cr_assert_eq(write(descriptor, text, strlen(text)), (ssize_t)strlen(text));
+    close(descriptor);
+    struct plg_task *task;
+    struct plg_error error;
+    const enum plg_status status = try_task("ridge", path, NULL, options, &task, &error);
+    unlink(path);
+    if (status != PLG_OK) {
+        cr_expect(strstr(error.message, ":1: these numbers"), "%s", error.message);
+        return 0;
+    }
+    const size_t n = ((const struct plg_problem *)task->model)->n;
+    plg_task_release(task);
+    return n;
+}
+
+Test(readers, a_first_row_of_numbers_is_questioned_only_if_it_is_unlike_the_rest)
+{
+    static const char *const doubtful[] = {
+        "2019,2020,2021\n1,2,3\n4,5,7\n2,2,1\n",
+        "2021;2020\r\n1500;2300\r\n2500;1700\r\n2020;2021\r\n",
+        "id,2019,2020\nAyr,1,2\nEly,5,3\nRye,2,2\n",
+        "400.5,401,401.5,402,402.5\n400,3,1,4,1\n5,900,2,6,5\n3,5,800,9,7\n",
+        "1,2,3\n0.5,2.5,3.1\n1.5,0.2,-1.3\n2.2,4.1,7.7\n",
+        "90210,10001\n3,4\n7,1\n5,9\n",
+    };
+    for (size_t k = 0; k < PLG_COUNT_OF(doubtful); k++) {
+        char options[40];
+        const char *ignore = doubtful[k][0] == 'i' ? "ignore=1" : "";
+        cr_expect_eq(samples_on_disk(doubtful[k], ignore), 0, "%s", doubtful[k]);
+        for (const char *const *answer = PLG_WORDS("header=on", "header=off", "reading=0.1");
+             *answer; answer++) {
+            snprintf(options, sizeof options, "%s %s", *answer, ignore);
+            cr_expect_eq(samples_on_disk(doubtful[k], options),
+                         strcmp(*answer, "header=on") ? 4 : 3);
+        }
+    }
+    static const char *const plain[] = {
+        "1,2,3\n4,5,7\n2,2,1\n3,1,4\n",
+        "1901,1975\n1920,1999\n1885,1950\n1930,2011\n",
+        "1,2,3,4,5\n2,4,6,8,10\n1,1,2,3,5\n0,3,1,2,2\n",
+        "0,5\n0.1,4.9\n0.2,4.8\n0.3,4.5\n",
+        "2019,3.5\n2020,3.1\n2021,4.2\n2022,3.9\n",
+    };
+    for (size_t k = 0; k < PLG_COUNT_OF(plain); k++)
+        cr_expect_eq(samples_on_disk(plain[k], ""), 4, "%s", plain[k]);
 }
 
 Test(readers, scaling_and_the_intercept)
