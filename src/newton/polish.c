@@ -112,17 +112,42 @@ static enum plg_status factor(struct polish *p, const struct plg_work *work,
     return PLG_OK;
 }
 
+/* Gives Huber's outliers this share of the curvature of the parabola that bounds their loss. */
+static enum plg_status lend(struct polish *p, double share, const struct plg_work *work,
+                            struct plg_error *error)
+{
+    struct plg_sum *at = p->at;
+    for (size_t i = 0; i < at->n; i++)
+        if (loss_at(at, i, p->margins[i]).h == 0)
+            at->curvatures[i] = share * at->slopes[i] / p->margins[i];
+    return plg_linear_prepare(p->linear, plg_sum_curvature(at), work, error);
+}
+
+/* A small share gives the best step, but one that is too small is lost in the factorisation's
+ * rounding, and a direction with it. */
+static enum plg_status lend_least(struct polish *p, const struct plg_work *work,
+                                  struct plg_error *error)
+{
+    double share = 1e-9;
+    PLG_TRY(lend(p, share, work, error));
+    if (!p->linear->direct || p->linear->rank == p->at->d)
+        return PLG_OK;
+    PLG_TRY(lend(p, 1, work, error));
+    const size_t full_rank = p->linear->rank;
+    do {
+        PLG_TRY(lend(p, share, work, error));
+        share *= 1e3;
+    } while (p->linear->rank < full_rank && share < 2);
+    return PLG_OK;
+}
+
 static enum plg_status find_step(struct polish *p, const struct plg_work *work,
                                  struct plg_error *error)
 {
     struct plg_sum *at = p->at;
     PLG_TRY(factor(p, work, error));
-    if (!p->regular && at->problem->loss.kind == PLG_LOSS_HUBER) {
-        for (size_t i = 0; i < at->n; i++)
-            if (at->curvatures[i] == 0)
-                at->curvatures[i] = 1e-9 * at->slopes[i] / p->margins[i];
-        PLG_TRY(plg_linear_prepare(p->linear, plg_sum_curvature(at), work, error));
-    }
+    if (!p->regular && at->problem->loss.kind == PLG_LOSS_HUBER)
+        PLG_TRY(lend_least(p, work, error));
     PLG_TRY(plg_linear_solve(p->linear, at->gradient, CG_TOLERANCE, p->step, work, error));
     p->decrement = fabs(plg_dot(at->d, at->gradient, p->step));
     for (size_t i = 0; i < at->n; i++)

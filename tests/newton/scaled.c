@@ -88,6 +88,19 @@ static bool can_start_from(const struct plg_newton *s, const double *w)
 }
 
 /* f is convex, so a point where the reference's steps come to rest is its minimiser. */
+static void expect_rest(const struct plg_newton *s, const struct plg_optimum *best, uint32_t number)
+{
+    struct quad_matrix w = {0};
+    for (size_t j = 0; j < COLUMNS; j++)
+        w.at[j][0] = best->w[j];
+    double f = NAN;
+    for (int step = 0; step < 6; step++)
+        f = newton_step(s, &w);
+    cr_expect_leq(quad_error(COLUMNS, best->w, &w, 0), 1e-8, "case %u: %g", number,
+                  quad_error(COLUMNS, best->w, &w, 0));
+    cr_expect_float_eq(best->f / f, 1, 1e-11, "case %u", number);
+}
+
 Test(scaled, the_minimiser_is_where_newtons_method_rests_in_quadruple_precision)
 {
     size_t unknown = 0, compared = 0;
@@ -105,15 +118,7 @@ Test(scaled, the_minimiser_is_where_newtons_method_rests_in_quadruple_precision)
                       (loss == PLG_LOSS_HUBER && largest_term > 1e15),
                   "case %u is unknown", number);
         if (best.unique && can_start_from(s, best.w)) {
-            struct quad_matrix w = {0};
-            for (size_t j = 0; j < COLUMNS; j++)
-                w.at[j][0] = best.w[j];
-            double f = NAN;
-            for (int step = 0; step < 6; step++)
-                f = newton_step(s, &w);
-            cr_expect_leq(quad_error(COLUMNS, best.w, &w, 0), 1e-8, "case %u: %g", number,
-                          quad_error(COLUMNS, best.w, &w, 0));
-            cr_expect_float_eq(best.f / f, 1, 1e-11, "case %u", number);
+            expect_rest(s, &best, number);
             compared++;
         }
         plg_arena_free(&arena);
@@ -151,6 +156,23 @@ Test(scaled, timestamps_have_their_minimiser)
     cr_expect_lt(plg_distance(2, best.w, (const double[]){-0.00831574744, 0.00831574744}), 1e-8);
     plg_arena_free(&arena);
     close_solver(s);
+}
+
+/* Only three samples lie within the bend until the step finds the direction in which two nearly
+ * equal columns differ. */
+Test(scaled, hubers_minimiser_is_found_along_a_direction_that_only_outliers_curve)
+{
+    struct plg_task *task;
+    cr_assert_eq(try_task("huber", FAULTS "outliers.svm", NULL, "", &task, &fault), PLG_OK);
+    struct plg_newton *s = open_solver(task, "newton", "lambda=0");
+    struct plg_arena arena = {0};
+    struct plg_optimum best;
+    cr_assert_eq(plg_newton_optimum(s, &alone, &arena, &best, &fault), PLG_OK);
+    cr_assert(best.unique);
+    expect_rest(s, &best, 0);
+    plg_arena_free(&arena);
+    close_solver(s);
+    plg_task_release(task);
 }
 
 Test(scaled, sketched_steps_lower_hubers_loss_where_it_has_no_curvature)
