@@ -8,6 +8,12 @@
 
 #include <stdio.h>
 
+static bool has_diagonal(const struct plg_newton *s)
+{
+    return s->params.diagonal == PLG_DIAGONAL_AUTO ? s->params.safeguard
+                                                   : s->params.diagonal == PLG_DIAGONAL_ON;
+}
+
 /* nλ is what makes SANA sparse. Below λ = 1/n it would leave the steps too bold. */
 static double least_metric(const struct plg_newton *s)
 {
@@ -29,9 +35,9 @@ static void set_metric(struct plg_newton *s)
     const double least = least_metric(s), most = most_metric(s);
     const double factor = sqrt((double)s->n * (double)s->d) / 3;
     for (size_t k = 0; k < s->d; k++)
-        own->D[k] = own->stiff            ? fmax(least, fmin(factor * own->curvature[k], most))
-                    : s->params.safeguard ? least
-                                          : 1;
+        own->D[k] = own->stiff        ? fmax(least, fmin(factor * own->curvature[k], most))
+                    : has_diagonal(s) ? least
+                                      : 1;
 }
 
 /* The curvature moves most at first, so it is measured after 0, 1, 2, 4, 8... rounds. */
@@ -161,7 +167,7 @@ static enum plg_status start(struct plg_newton *s, const char *form, const char 
     own->before = PLG_NEW(&s->base.arena, double, s->d);
     own->pull = PLG_NEW(&s->base.arena, double, s->d);
     own->inverse = PLG_NEW(&s->base.arena, double, s->d);
-    own->stiff = s->params.safeguard && most_metric(s) > 2 * least_metric(s);
+    own->stiff = has_diagonal(s) && most_metric(s) > 2 * least_metric(s);
     return PLG_OK;
 }
 
@@ -174,9 +180,9 @@ static enum plg_status sana_start(struct plg_newton *s, struct plg_error *error)
 {
     const bool exact =
         s->lambda == 1 / (double)s->n && s->problem->loss.C == 1 && plg_norm(s->d, s->w) == 0;
-    if (s->params.safeguard || exact)
+    if (has_diagonal(s) || exact)
         return start(s, "sparse_sana", NULL, error);
-    return start(s, "sana", "safeguard=on, or λ = 1/n, which need no table", error);
+    return start(s, "sana", "diagonal=on, or λ = 1/n, which need no table", error);
 }
 
 static size_t visit_cost(const struct plg_newton *s)
@@ -202,12 +208,12 @@ static void explain(const struct plg_newton *s, struct plg_text *out)
     "The safeguard does two things. Where the loss bends too much for one Newton step, it solves " \
     "that sample's equation exactly; `safeguarded` is the share of such steps. And it replaces I " \
     "by a diagonal that follows λ, C and each feature's curvature, so unscaled data converges. "  \
-    "preset=analysed is the bare method.\n\n"                                                      \
+    "`diagonal` turns that part on or off alone. preset=analysed is the bare method.\n\n"          \
     "Chen, Yuan, Garrigos and Gower, SAN: Stochastic Average Newton (arXiv:2106.10520)."
 #define METHOD(starter, visitor)                                                          \
     &(const struct plg_newton_method)                                                     \
     {                                                                                     \
-        .traits = PLG_NEWTON_SAFEGUARD | PLG_NEWTON_SAMPLING,                             \
+        .traits = PLG_NEWTON_SAFEGUARD | PLG_NEWTON_SAMPLING | PLG_NEWTON_DIAGONAL,       \
         .eta_meaning = "share of the projection", .start = (starter), .prepare = prepare, \
         .visit = (visitor), .explain = explain, .visit_cost = visit_cost                  \
     }

@@ -11,6 +11,7 @@
 enum plg_newton_preset { PLG_NEWTON_TUNED, PLG_NEWTON_ANALYSED };
 enum plg_newton_sampling { PLG_NEWTON_SHUFFLE, PLG_NEWTON_UNIFORM };
 enum plg_newton_schedule { PLG_NEWTON_CONSTANT, PLG_NEWTON_SQRT };
+enum plg_newton_diagonal { PLG_DIAGONAL_AUTO, PLG_DIAGONAL_ON, PLG_DIAGONAL_OFF };
 enum plg_newton_start { PLG_NEWTON_START_AUTO, PLG_NEWTON_START_ZERO, PLG_NEWTON_START_RANDOM };
 
 /* The metrics in a solver's row. */
@@ -35,7 +36,8 @@ enum plg_newton_trait {
     PLG_NEWTON_SOLVER = 1 << 5,
     PLG_NEWTON_NO_ETA = 1 << 6,
     PLG_NEWTON_EQUATIONS = 1 << 7, /* works on systems too */
-    PLG_NEWTON_NEEDS_LAMBDA = 1 << 8
+    PLG_NEWTON_NEEDS_LAMBDA = 1 << 8,
+    PLG_NEWTON_DIAGONAL = 1 << 9
 };
 
 struct plg_newton_params {
@@ -43,6 +45,7 @@ struct plg_newton_params {
     struct plg_mixed lambda, sketch_size;
     enum plg_newton_preset preset;
     bool safeguard;
+    enum plg_newton_diagonal diagonal;
     enum plg_newton_sampling sampling;
     enum plg_newton_schedule schedule;
     enum plg_sketch_kind sketch;

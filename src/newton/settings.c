@@ -23,6 +23,11 @@ static bool has_safeguard(const void *params)
     return has(params, PLG_NEWTON_SAFEGUARD);
 }
 
+static bool has_diagonal(const void *params)
+{
+    return has(params, PLG_NEWTON_DIAGONAL);
+}
+
 static bool has_sampling(const void *params)
 {
     return has(params, PLG_NEWTON_SAMPLING);
@@ -87,6 +92,15 @@ const struct plg_setting plg_newton_settings[] = {
      .initial = "on",
      .help = "Corrects steps that would overshoot; help on an algorithm says how.",
      .applies = has_safeguard},
+    {.name = "diagonal",
+     .type = PLG_CHOICE,
+     .offset = FIELD(diagonal),
+     .words = PLG_WORDS("auto", "on", "off"),
+     .initial = "auto",
+     .former = "auto",
+     .help = "Whether SAN and SANA replace I by a diagonal that follows the curvature. auto does "
+             "so when the safeguard is on.",
+     .applies = has_diagonal},
     {.name = "sampling",
      .type = PLG_CHOICE,
      .offset = FIELD(sampling),
