@@ -1,5 +1,7 @@
 libpolgrad_a_SOURCES += \
 	src/newton/average.c \
+	src/newton/expected_average.c \
+	src/newton/expected_sketch.c \
 	src/newton/family.c \
 	src/newton/full.c \
 	src/newton/gradient.c \

@@ -69,6 +69,8 @@ struct plg_newton {
     double ceiling; /* f above this has diverged */
     double first_f, first_grad_norm;
     void *own; /* the method's */
+    const struct plg_projector *sketch; /* of a method that draws one; it holds the last */
+    const double *alpha;                /* TCS's further unknowns */
 
     /* Lasting: */
     uint64_t steps;
@@ -83,7 +85,6 @@ struct plg_newton {
         uint64_t steps, reads, guarded; /* `guarded` counts the steps that the safeguard changed */
         double f_before;
         size_t sample;                      /* of the last step */
-        const struct plg_projector *sketch; /* likewise */
         size_t averaged;                    /* SAN's averaging steps, or TCS's feature steps */
         size_t cg_rounds;                   /* Newton's */
         double length;                      /* the share of the last step that a line search kept */

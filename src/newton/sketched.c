@@ -138,7 +138,6 @@ static enum plg_status step(struct plg_newton *s, const struct plg_work *work,
     struct plg_projector *sketch = &own->sketch;
     struct plg_stream stream = plg_newton_stream(s, PLG_FOR_SOLVER, s->steps);
     plg_projector_draw(sketch, &stream);
-    s->last.sketch = sketch;
     const size_t cost = by_rows(s) ? sketch->picked : s->n;
     const double residual = sketch_residual(s);
     s->reads += cost;
@@ -173,6 +172,7 @@ static enum plg_status start(struct plg_newton *s, enum plg_sketch_kind kind,
     if (!own)
         return PLG_NO_MEMORY(error);
     plg_projector_init(&own->sketch, kind, size, metric, s->d, arena);
+    s->sketch = &own->sketch;
     PLG_STATE_ADD(&s->base.state, "recent_f", own->recent_f);
     own->direction = PLG_NEW(arena, double, s->d);
     own->from = PLG_NEW(arena, double, s->d);
@@ -198,7 +198,7 @@ static enum plg_status kaczmarz_start(struct plg_newton *s, struct plg_error *er
 
 static void explain(const struct plg_newton *s, struct plg_text *out)
 {
-    const struct plg_projector *sketch = s->last.sketch;
+    const struct plg_projector *sketch = s->sketch;
     if (sketch->kind == PLG_SKETCH_SAMPLE)
         plg_text_add(out, "sketch     equation %u of %zu\n", sketch->picks[0] + 1, s->d);
     else

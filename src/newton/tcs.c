@@ -32,6 +32,8 @@ static enum plg_status start(struct plg_newton *s, struct plg_error *error)
     own->loss.C = 1;
     own->alpha = plg_newton_lasting(s, "tcs_alpha", s->n);
     plg_projector_init(&own->batch, PLG_SKETCH_BATCH, size, PLG_SKETCH_ENERGY, s->n, arena);
+    s->sketch = &own->batch;
+    s->alpha = own->alpha;
     plg_linear_init(&own->linear, PLG_LINEAR_AUTO, s->d, arena);
     own->h = PLG_NEW(arena, double, own->batch.tau);
     own->dense = PLG_NEW(arena, double, s->d);
@@ -48,7 +50,6 @@ static void sample_step(struct plg_newton *s, struct plg_stream *stream)
     struct plg_projector *batch = &own->batch;
     const struct plg_data *data = &s->problem->data;
     plg_projector_draw(batch, stream);
-    s->last.sketch = batch;
     for (size_t r = 0; r < batch->tau; r++) {
         const size_t i = batch->picks[r];
         const struct plg_row a = plg_data_row(data, i);

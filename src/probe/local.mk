@@ -8,10 +8,13 @@ libpolgrad_a_SOURCES += \
 	src/probe/estimators.c \
 	src/probe/eval.c \
 	src/probe/inside.c \
+	src/probe/newton_rates.c \
 	src/probe/noise.c \
 	src/probe/optimum.c \
 	src/probe/probe.c \
+	src/probe/san_rate.c \
 	src/probe/series.c \
+	src/probe/snr_rates.c \
 	src/probe/spectrum.c \
 	src/probe/survey.c \
 	src/probe/theorems.c \

@@ -121,7 +121,7 @@ static void newton_step(const struct plg_newton *s, double *x)
 
 static void sketched_step(const struct plg_newton *s, double *x)
 {
-    const struct plg_projector *sketch = s->last.sketch;
+    const struct plg_projector *sketch = s->sketch;
     const struct system whole = newton_system(s, x);
     struct system system = empty_system(sketch->tau, D);
     for (size_t c = 0; c < sketch->tau; c++) {
@@ -246,7 +246,7 @@ Test(projection, snm)
 /* x is (w, α), with one number α_i for each sample. */
 static void tcs_step(const struct plg_newton *s, double *x)
 {
-    const struct plg_projector *batch = s->last.sketch;
+    const struct plg_projector *batch = s->sketch;
     const double c = 1 / (s->lambda * N);
     struct system system = empty_system(s->last.averaged ? D : batch->tau, D + N);
     for (size_t r = 0; !s->last.averaged && r < batch->tau; r++) {

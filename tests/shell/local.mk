@@ -20,6 +20,7 @@ tests_test_shell_SOURCES = \
 	tests/shell/manual.c \
 	tests/shell/program.c \
 	tests/shell/queue.c \
+	tests/shell/rates.c \
 	tests/shell/releases.c \
 	tests/shell/start_files.c \
 	tests/shell/support.c
