@@ -1,4 +1,4 @@
-/* A rate for bare SAN and SANA, derived here after Defazio's analysis of Point-SAGA. Below, w and
+/* A rate for bare SAN and SANA, which is our own. Below, w and
  * α stand for their errors, and polgrad-newton(7) has the rest of the proof.
  *
  * On a quadratic f_j, a step of η = 1 keeps s w + α_j, and ends with α_j = H_j w. Here s is 1 for
@@ -28,7 +28,8 @@ struct plg_average_rate plg_average_rate(const struct plg_newton *s, const doubl
     const double n = (double)s->n, mu = s->objective.lambda, share = kept_share(s);
     double L = mu;
     for (size_t i = 0; i < s->n; i++)
-        L = fmax(L, mu + loss_at(s, i, w_star).h * plg_row_square(plg_data_row(&s->problem->data, i)));
+        L = fmax(L,
+                 mu + loss_at(s, i, w_star).h * plg_row_square(plg_data_row(&s->problem->data, i)));
     const double m = 2 * mu * L / (mu + L), k = 2 / (mu + L);
     struct plg_average_rate rate = {mu, L, .a = share + m, .b = 1 + share * k, .c = is_san(s)};
     /* For SAN, r is the smaller root of (1 + m) r² − (nm + m + 2) r + nm. */
@@ -44,8 +45,9 @@ static void find_excess(const struct plg_newton *s, size_t i, const double *w, d
     const struct plg_average *own = s->own;
     const double lambda = s->objective.lambda;
     for (size_t k = 0; k < s->d; k++)
-        excess[k] = (own->table ? own->table[i * own->stride + k] + own->offset[k] : lambda * s->w[k]) -
-                    lambda * w[k];
+        excess[k] =
+            (own->table ? own->table[i * own->stride + k] + own->offset[k] : lambda * s->w[k]) -
+            lambda * w[k];
     plg_row_add(plg_data_row(&s->problem->data, i), own->slopes[i] - loss_at(s, i, w).p, excess);
 }
 

@@ -22,6 +22,7 @@ tests_test_shell_SOURCES = \
 	tests/shell/queue.c \
 	tests/shell/rates.c \
 	tests/shell/releases.c \
+	tests/shell/sources.c \
 	tests/shell/start_files.c \
 	tests/shell/support.c
 tests_test_shell_CPPFLAGS = $(test_cppflags)
