@@ -8,8 +8,8 @@
 /* Sketched Newton-Raphson on F(x) = 0 moves x by −ηu, where u depends on the sketch. V is
  * ‖x − x*‖², in the metric of the projection. */
 struct plg_mean_projection {
-    double f;   /* E‖u‖²/2: the function on which the method is SGD */
-    double mu;  /* (2 Eu·(x − x*) − E‖u‖²)/V: how strongly star-convex that function is at x */
+    double f; /* E‖u‖²/2: the function on which the method is SGD */
+    double mu; /* (2 Eu·(x − x*) − E‖u‖²)/V: how strongly star-convex that function is at x */
     double rho; /* the least eigenvalue of the mean projector */
     bool exact; /* every sketch was taken, and not a sample of them */
 };
@@ -17,8 +17,8 @@ struct plg_mean_projection {
 /* The unknowns of its system: w, and for TCS also α. */
 size_t plg_sketched_unknowns(const struct plg_newton *s);
 double plg_sketched_distance(const struct plg_newton *s, const double *w_star);
-/* Gives f and μ at the iterate, or ρ at the solution. Each is NaN where the Jacobian there is too near
- * singular for it to be trusted. */
+/* Gives f and μ at the iterate, or ρ at the solution. Each is NaN where the Jacobian there is too
+ * near singular for it to be trusted. */
 enum plg_mean_place { PLG_AT_ITERATE, PLG_AT_SOLUTION };
 enum plg_status plg_sketched_mean(const struct plg_newton *s, const double *w_star,
                                   enum plg_mean_place place, struct plg_mean_projection *mean,

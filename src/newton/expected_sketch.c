@@ -79,14 +79,14 @@ static void linearise_tcs(const struct plg_newton *s, const double *w, const dou
 }
 
 /* F is ∇f on a finite sum. */
-static enum plg_status linearise(const struct plg_newton *s, const double *w, struct linearisation *system,
-                                 struct plg_arena *arena, const struct plg_work *work,
-                                 struct plg_error *error)
+static enum plg_status linearise(const struct plg_newton *s, const double *w,
+                                 struct linearisation *system, struct plg_arena *arena,
+                                 const struct plg_work *work, struct plg_error *error)
 {
     const size_t d = s->d;
     struct plg_sum at;
     plg_sum_init(&at, s->problem, s->lambda, arena);
-    double *block = PLG_NEW(arena, double, PLG_CURVATURE_BLOCK * d);
+    double *block = PLG_NEW(arena, double, PLG_CURVATURE_BLOCK *d);
     PLG_TRY(plg_arena_check(arena, "the rate", error));
     plg_sum_evaluate(&at, w);
     plg_copy(d, s->params.equations ? at.slopes : at.gradient, system->F);
@@ -108,9 +108,8 @@ static enum plg_status open_system(const struct plg_newton *s, const double *w,
                                    struct plg_error *error)
 {
     const size_t size = plg_sketched_unknowns(s), area = size * size;
-    *system = (struct linearisation){.size = size,
-                              .F = PLG_NEW(arena, double, size),
-                              .error = PLG_NEW(arena, double, size)};
+    *system = (struct linearisation){
+        .size = size, .F = PLG_NEW(arena, double, size), .error = PLG_NEW(arena, double, size)};
     double **matrices[] = {&system->J,     &system->K,    &system->P,
                            &system->block, &system->left, &system->right};
     for (size_t k = 0; k < PLG_COUNT_OF(matrices); k++)
@@ -143,7 +142,8 @@ static bool is_regular(const struct linearisation *system)
 }
 
 /* Adds to P the term of a sketch that takes these equations as they are. */
-static void add_batch(struct linearisation *system, const uint32_t *picks, size_t tau, double chance)
+static void add_batch(struct linearisation *system, const uint32_t *picks, size_t tau,
+                      double chance)
 {
     double *block = system->block;
     for (size_t r = 0; r < tau; r++)
@@ -158,7 +158,8 @@ static void add_batch(struct linearisation *system, const uint32_t *picks, size_
 }
 
 /* The same for one that takes their mean. */
-static void add_average(struct linearisation *system, const uint32_t *picks, size_t count, double chance)
+static void add_average(struct linearisation *system, const uint32_t *picks, size_t count,
+                        double chance)
 {
     double sum = 0;
     for (size_t r = 0; r < count; r++)
@@ -170,7 +171,8 @@ static void add_average(struct linearisation *system, const uint32_t *picks, siz
 }
 
 /* The same for a dense one, whose τ columns are the rows of `weights`. */
-static void add_mixtures(struct linearisation *system, const double *weights, size_t count, double chance)
+static void add_mixtures(struct linearisation *system, const double *weights, size_t count,
+                         double chance)
 {
     const blasint side = (blasint)system->size, tau = (blasint)count;
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, tau, side, side, 1, weights, side,
@@ -218,7 +220,8 @@ static enum plg_status average_sketches(const struct plg_newton *s, struct linea
     const struct plg_projector whole = {.kind = PLG_SKETCH_BATCH, .dim = s->d, .picked = s->d};
     const struct plg_projector *like = s->sketch ? s->sketch : &whole;
     struct plg_projector sketch;
-    plg_projector_init(&sketch, like->kind, like->kind == PLG_SKETCH_GAUSSIAN ? like->tau : like->picked,
+    plg_projector_init(&sketch, like->kind,
+                       like->kind == PLG_SKETCH_GAUSSIAN ? like->tau : like->picked,
                        PLG_SKETCH_ENERGY, like->dim, arena);
     uint32_t *features = PLG_NEW(arena, uint32_t, s->d);
     PLG_TRY(plg_arena_check(arena, "the rate", error));

@@ -68,7 +68,7 @@ struct plg_newton {
     double lambda;  /* as the user gave it; objective.lambda includes C */
     double ceiling; /* f above this has diverged */
     double first_f, first_grad_norm;
-    void *own; /* the method's */
+    void *own;                          /* the method's */
     const struct plg_projector *sketch; /* of a method that draws one; it holds the last */
     const double *alpha;                /* TCS's further unknowns */
 
@@ -84,10 +84,10 @@ struct plg_newton {
     struct plg_newton_update {
         uint64_t steps, reads, guarded; /* `guarded` counts the steps that the safeguard changed */
         double f_before;
-        size_t sample;                      /* of the last step */
-        size_t averaged;                    /* SAN's averaging steps, or TCS's feature steps */
-        size_t cg_rounds;                   /* Newton's */
-        double length;                      /* the share of the last step that a line search kept */
+        size_t sample;    /* of the last step */
+        size_t averaged;  /* SAN's averaging steps, or TCS's feature steps */
+        size_t cg_rounds; /* Newton's */
+        double length;    /* the share of the last step that a line search kept */
     } last;
     double *w_before;
 };

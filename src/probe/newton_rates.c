@@ -29,7 +29,7 @@ static enum plg_status require_bare(const struct plg_newton *s, struct plg_error
 }
 
 enum plg_status plg_rate_start(struct plg_finding *finding, const struct plg_work *work,
-                             struct plg_error *error)
+                               struct plg_error *error)
 {
     struct plg_newton_rate *own = finding->own;
     const struct plg_newton *s = plg_newton_of(finding->subject->solver);
@@ -49,7 +49,7 @@ enum plg_status plg_rate_start(struct plg_finding *finding, const struct plg_wor
 
 /* `theory` also follows runs whose settings changed, so they are checked at every update. */
 enum plg_status plg_rate_take_in(struct plg_newton_rate *own, const struct plg_newton *s, double V,
-                               struct plg_error *error)
+                                 struct plg_error *error)
 {
     PLG_TRY(require_bare(s, error));
     if (s->lambda != own->last->lambda)
@@ -88,8 +88,8 @@ static double passes_of_a_step(const struct plg_newton *s)
     return s->params.equations && s->sketch ? (double)s->sketch->picked / n : 1;
 }
 
-void plg_rate_add_settings(struct plg_finding *finding, double eta, const char *why, long double steps,
-                         const char *formula, enum plg_provenance provenance)
+void plg_rate_add_settings(struct plg_finding *finding, double eta, const char *why,
+                           long double steps, const char *formula, enum plg_provenance provenance)
 {
     const struct plg_newton *s = ((const struct plg_newton_rate *)finding->own)->last;
     struct plg_theory_table *table = &finding->settings;
@@ -108,9 +108,10 @@ long double plg_rate_steps(const struct plg_newton_rate *own, double eps, double
 void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V, enum plg_rate_scope scope)
 {
     const bool linear = ((const struct plg_newton_rate *)finding->own)->linear;
-    const char *caveat = scope == PLG_RATE_ALONG_RUN
-        ? "the assumption is measured where each update ended, and is not proved."
-        : "this rate holds only near w*; `bound` measures the one along the run.";
+    const char *caveat =
+        scope == PLG_RATE_ALONG_RUN
+            ? "the assumption is measured where each update ended, and is not proved."
+            : "this rate holds only near w*; `bound` measures the one along the run.";
     snprintf(finding->note, sizeof finding->note, "V is %s.%s%s", meaning_of_V,
              linear ? "" : " The equations are not linear, so ", linear ? "" : caveat);
 }

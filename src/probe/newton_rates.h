@@ -22,7 +22,7 @@ struct plg_newton_rate {
     double *steps;       /* [update] */
     double least;        /* of what the theorem assumes to be positive, over the iterates */
     double sum;          /* of f_t along this seed */
-    double rate; /* q */
+    double rate;         /* q */
 };
 
 static inline const struct plg_newton *plg_newton_of(const struct plg_solver *solver)
@@ -54,14 +54,15 @@ void plg_rate_add_settings(struct plg_finding *finding, double eta, const char *
 
 /* Where the rate holds, if the equations are not linear. */
 enum plg_rate_scope { PLG_RATE_ALONG_RUN, PLG_RATE_NEAR_SOLUTION };
-void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V, enum plg_rate_scope scope);
+void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V,
+                   enum plg_rate_scope scope);
 
 /* The fields of a theorem that says E V ≤ (1 − q)^k V₀. */
-#define PLG_LINEAR_RATE \
-    .left = "V", \
+#define PLG_LINEAR_RATE                                                                 \
+    .left = "V",                                                                        \
     .terms = {{"rate_term", "(1 − q)^k V₀", "a step takes the share q off V, or more"}, \
-              {"rounding_term", "rounding", "below this, doubles cannot follow it"}}, \
-    .size = sizeof(struct plg_newton_rate), .in_expectation = plg_rate_is_random, \
+              {"rounding_term", "rounding", "below this, doubles cannot follow it"}},   \
+    .size = sizeof(struct plg_newton_rate), .in_expectation = plg_rate_is_random,       \
     .right = plg_rate_right
 
 #endif

@@ -91,7 +91,7 @@ static enum plg_status average_prescribe(struct plg_finding *finding, double eps
     const double rate = add_average_rate(finding);
     plg_rate_add_run(finding);
     plg_rate_add_settings(finding, 1, "the whole projection", plg_rate_steps(own, eps, rate),
-                 "log(ε/V₀)/log(1 − ρ)", own->linear ? PLG_EXACT : PLG_ESTIMATED);
+                          "log(ε/V₀)/log(1 − ρ)", own->linear ? PLG_EXACT : PLG_ESTIMATED);
     plg_rate_note(finding, average_V(own->last), PLG_RATE_NEAR_SOLUTION);
     return PLG_OK;
 }

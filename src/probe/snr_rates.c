@@ -13,9 +13,9 @@ static bool is_sketched(const struct plg_solver *solver)
 
 static const char *sketched_V(const struct plg_newton *s)
 {
-    return s->alpha                                  ? "‖w − w*‖² + ‖α − α*‖²"
+    return s->alpha                                 ? "‖w − w*‖² + ‖α − α*‖²"
            : s->base.algorithm == &plg_newton_snrvm ? "‖w − w*‖² in the Hessian's metric"
-                                                     : "‖w − w*‖²";
+                                                    : "‖w − w*‖²";
 }
 
 static enum plg_status sketched_start(struct plg_finding *finding, const struct plg_work *work,
@@ -29,8 +29,9 @@ static enum plg_status sketched_start(struct plg_finding *finding, const struct 
     const bool linear = plg_rate_is_linear(s);
     if (s->base.algorithm == &plg_newton_snrvm && !linear)
         return PLG_FAIL(error, PLG_DIVERGED, "the metric of snrvm moves with w, except on ridge");
-    const size_t most =
-        linear && finding->theorem == &plg_theorem_snr ? MOST_UNKNOWNS : MOST_UNKNOWNS_AT_EVERY_ITERATE;
+    const size_t most = linear && finding->theorem == &plg_theorem_snr
+                            ? MOST_UNKNOWNS
+                            : MOST_UNKNOWNS_AT_EVERY_ITERATE;
     if (plg_sketched_unknowns(s) > most)
         return PLG_FAIL(error, PLG_DIVERGED,
                         "the system has %zu unknowns%s, and its constants are found for up to %zu",
@@ -107,7 +108,8 @@ static enum plg_status snr_conclude(struct plg_finding *finding, struct plg_erro
     const enum plg_provenance provenance = add_rho(finding);
     own->rate = eta * (own->linear ? (2 - eta) * own->at_solution.rho : mu);
     if (!own->linear)
-        plg_table_add_constant(table, "mu", "least strong star-convexity of f_t", mu, PLG_ESTIMATED);
+        plg_table_add_constant(table, "mu", "least strong star-convexity of f_t", mu,
+                               PLG_ESTIMATED);
     plg_table_add_constant(table, "q", own->linear ? "η(2 − η)ρ" : "ημ", own->rate,
                            own->linear ? provenance : PLG_ESTIMATED);
     plg_rate_add_run(finding);
@@ -123,8 +125,9 @@ static enum plg_status snr_prescribe(struct plg_finding *finding, double eps,
     const struct plg_newton_rate *own = finding->own;
     const enum plg_provenance provenance = add_rho(finding);
     plg_rate_add_run(finding);
-    plg_rate_add_settings(finding, 1, "makes η(2 − η) largest", plg_rate_steps(own, eps, own->at_solution.rho),
-                 "log(ε/V₀)/log(1 − ρ)", own->linear ? provenance : PLG_ESTIMATED);
+    plg_rate_add_settings(finding, 1, "makes η(2 − η) largest",
+                          plg_rate_steps(own, eps, own->at_solution.rho), "log(ε/V₀)/log(1 − ρ)",
+                          own->linear ? provenance : PLG_ESTIMATED);
     plg_rate_note(finding, sketched_V(own->last), PLG_RATE_NEAR_SOLUTION);
     return PLG_OK;
 }
@@ -149,8 +152,8 @@ static enum plg_status mean_check(struct plg_finding *finding, struct plg_error 
 }
 
 static enum plg_status mean_observe(struct plg_finding *finding, const struct plg_solver *solver,
-                                    struct plg_observation *observation, const struct plg_work *work,
-                                    struct plg_error *error)
+                                    struct plg_observation *observation,
+                                    const struct plg_work *work, struct plg_error *error)
 {
     struct plg_newton_rate *own = finding->own;
     const struct plg_newton *s = plg_newton_of(solver);
@@ -192,7 +195,7 @@ static enum plg_status mean_prescribe(struct plg_finding *finding, double eps,
     (void)work;
     const struct plg_newton_rate *own = finding->own;
     plg_rate_add_settings(finding, 0.5, "makes η(1 − η) largest", 2.0L * own->first / eps, "2V₀/ε",
-                 own->linear ? PLG_EXACT : PLG_ESTIMATED);
+                          own->linear ? PLG_EXACT : PLG_ESTIMATED);
     return mean_conclude(finding, error);
 }
 

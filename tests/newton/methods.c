@@ -376,7 +376,7 @@ Test(methods, what_cannot_work_is_refused_with_the_way_out)
         {"logistic", "n=20242 d=47236 nonzeros=2", "san", "",
          "7.65 GB for its 20242 × 47236 table"},
         {"logistic", "n=20242 d=47236 nonzeros=2", "sana", "preset=analysed lambda=0.1",
-         "try safe"},
+         "try diagonal=on"},
         {"logistic", "n=10 d=47236", "snm", "", "(17.8 GB), and takes at most 4000 features; try"},
         {"logistic", "n=10 d=47236", "newton", "solver=direct", "solver=cg never forms it"},
         {"logistic", "", "tcs", "lambda=0", "needs lambda above 0"},
