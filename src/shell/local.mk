@@ -62,6 +62,7 @@ libfront_a_SOURCES += \
 	src/shell/export/picture.c \
 	src/shell/export/row_writer.c \
 	src/shell/export/run.c \
+	src/shell/export/sheet.c \
 	src/shell/export/table.c \
 	src/shell/given_inputs.c \
 	src/shell/grid.c \
