@@ -3,6 +3,7 @@ libpolgrad_a_SOURCES += \
 	src/base/atomic_file.c \
 	src/base/cell.c \
 	src/base/config.c \
+	src/base/base64.c \
 	src/base/data.c \
 	src/base/decimal.c \
 	src/base/error.c \

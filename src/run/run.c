@@ -169,6 +169,15 @@ static enum plg_record_state state_under(const struct plg_record *record,
     return agrees ? PLG_RECORD_ON_LOG : PLG_RECORD_CHANGED;
 }
 
+static bool copy_updates(const struct plg_record *from, uint32_t end, struct plg_record *to)
+{
+    bool copied = plg_record_copy_past(from, end, to);
+    const struct plg_checkpoints *kept = &from->checkpoints;
+    for (size_t i = 0; i < kept->count && kept->items[i]->update <= end; i++)
+        copied &= plg_checkpoints_add(&to->checkpoints, kept->items[i]);
+    return copied;
+}
+
 static bool copy_record(const struct plg_record *from, bool whole, struct plg_record *to)
 {
     const uint32_t end = whole ? from->standing.end : from->standing.update;
@@ -177,10 +186,7 @@ static bool copy_record(const struct plg_record *from, bool whole, struct plg_re
     /* A fork of the start has nothing to share. */
     if (end == 0 && !whole)
         return true;
-    bool copied = plg_record_copy_past(from, end, to) && plg_record_copy_samples(from, end, to);
-    const struct plg_checkpoints *kept = &from->checkpoints;
-    for (size_t i = 0; i < kept->count && kept->items[i]->update <= end; i++)
-        copied &= plg_checkpoints_add(&to->checkpoints, kept->items[i]);
+    const bool copied = copy_updates(from, end, to) && plg_record_copy_samples(from, end, to);
     to->state = whole ? from->state : state_under(to, to->wanted);
     return copied;
 }
@@ -217,6 +223,33 @@ enum plg_status plg_run_clone(const struct plg_run *run, struct plg_run **clone,
                               struct plg_error *error)
 {
     return hand_over(copy(run, true), clone, error);
+}
+
+enum plg_status plg_run_clone_past(const struct plg_run *run, struct plg_plan *plan,
+                                   struct plg_standing then, struct plg_run **clone,
+                                   struct plg_error *error)
+{
+    if (run->history_only) {
+        PLG_TRY(plg_run_clone(run, clone, error));
+        (*clone)->record->standing.update = then.update;
+        return PLG_OK;
+    }
+    struct plg_run *made = plg_run_alloc_bare(plan, false);
+    if (!made)
+        return PLG_NO_MEMORY(error);
+    struct plg_record *from = plg_record_lock(run), *to = made->record;
+    /* Until the first update, a change of settings rewrites the start. */
+    const bool copied = then.end == 0 || copy_updates(from, then.end, to);
+    plg_record_unlock(from);
+    to->standing =
+        (struct plg_standing){.update = then.update, .end = then.end, .diverged = then.diverged};
+    to->state = state_under(to, plan);
+    made->id = run->id;
+    made->parent = run->parent;
+    made->forked_at = run->forked_at;
+    if (!copied)
+        plg_run_release(made);
+    return hand_over(copied ? made : NULL, clone, error);
 }
 
 static void forget_samples(struct plg_record *record)

@@ -90,6 +90,11 @@ struct plg_standing {
     double started; /* on plg_clock() */
 };
 struct plg_standing plg_run_standing(const struct plg_run *run);
+/* A copy of the run as it was when it had this plan and standing. It lacks what probes have
+ * measured, unless it is only history, and so it does not depend on what was looked at. */
+enum plg_status plg_run_clone_past(const struct plg_run *run, struct plg_plan *plan,
+                                   struct plg_standing then, struct plg_run **clone,
+                                   struct plg_error *error);
 
 /* NaN where there is none, or none has been measured. */
 double plg_run_value(const struct plg_run *run, struct plg_column column, uint32_t update);

@@ -94,6 +94,8 @@ enum plg_status plg_invocation_alloc(struct plg_shell *shell, const struct plg_s
     call->result = json_object();
     (*invocation)->said = json_array();
     (*invocation)->started = plg_clock();
+    char *written = PLG_NEW(&call->arena, char, statement->length + 1);
+    (*invocation)->statement = written ? memcpy(written, statement->text, statement->length) : NULL;
     const enum plg_status status = parse(statement, call, error);
     if (status != PLG_OK) {
         if (call->count > 0 && call->words && !call->arena.failed)

@@ -236,6 +236,7 @@ static void say_method(struct plg_call *call, const struct plg_group *group)
         plg_text_add(&text, " * marks a difference beyond chance.");
     plg_call_say(call, PLG_STYLE_NOTE, "%s %s s.", plg_text_string(&text),
                  plg_number_brief(group->seconds, 2).text);
+    plg_call_reword_for_handout(call, plg_text_string(&text));
     plg_text_free(&text);
 }
 
@@ -263,10 +264,12 @@ static void say_around_table(struct plg_call *call, const struct plg_group *grou
                              const struct plg_row_summary *ranking)
 {
     say_heading(call, group);
-    if (!shows_row(call, ROWS_ON_SCREEN))
+    if (!shows_row(call, ROWS_ON_SCREEN)) {
         plg_call_say(call, PLG_STYLE_NOTE,
                      "The table leaves out %zu more rows, which `export FILE.csv rows` writes.",
                      group->row_count - ROWS_ON_SCREEN);
+        plg_call_reword_for_handout(call, "");
+    }
     say_leads(call, group, ranking);
     say_settings(call, group, ranking);
     say_method(call, group);

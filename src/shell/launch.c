@@ -78,6 +78,7 @@ void plg_shell_free(struct plg_shell *shell)
     shell->quit = true;
     plg_shell_interrupt(shell);
     plg_shell_drain(shell);
+    plg_transcript_free(&shell->transcript);
     plg_view_free(shell->view);
     plg_autosave_end(shell);
     plg_drops_free(&shell->drops);

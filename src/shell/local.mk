@@ -58,6 +58,7 @@ libfront_a_SOURCES += \
 	src/shell/exercise.c \
 	src/shell/export/group.c \
 	src/shell/export/history.c \
+	src/shell/export/html.c \
 	src/shell/export/ownership.c \
 	src/shell/export/picture.c \
 	src/shell/export/row_writer.c \
@@ -73,6 +74,7 @@ libfront_a_SOURCES += \
 	src/shell/keys.c \
 	src/shell/knob_call.c \
 	src/shell/launch.c \
+	src/shell/markup.c \
 	src/shell/offers.c \
 	src/shell/options.c \
 	src/shell/output.c \
@@ -91,6 +93,7 @@ libfront_a_SOURCES += \
 	src/shell/symptoms.c \
 	src/shell/theorems.c \
 	src/shell/text_table.c \
+	src/shell/transcript.c \
 	src/shell/waiting.c \
 	src/shell/words.c
 bin_PROGRAMS += polgrad

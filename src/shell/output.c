@@ -3,14 +3,17 @@
 #include <string.h>
 
 #include "base/vector.h"
+#include "shell/markup.h"
 #include "shell/render.h"
 #include "shell/session.h"
 
-enum { WIDEST = 110, NARROWEST = 20, ENTRY_INDENT = 15, SHOWN_NUMBERS = 256 };
+enum { WIDEST = 110, HANDOUT_WIDTH = 90, NARROWEST = 20, ENTRY_INDENT = 15, SHOWN_NUMBERS = 256 };
 
 size_t plg_shell_width(const struct plg_shell *shell)
 {
     const struct plg_front *front = &shell->front;
+    if (shell->html)
+        return HANDOUT_WIDTH;
     return front->width ? plg_max(front->width(front->hooks.context), NARROWEST) : 80;
 }
 
@@ -22,7 +25,9 @@ static void trim(struct plg_text *line)
 
 void plg_shell_emit(const struct plg_shell *shell, enum plg_style style, struct plg_text *lines)
 {
-    if (shell->muted) {
+    if (shell->html)
+        plg_html_add_lines(shell->html, style, plg_text_string(lines));
+    if (shell->muted || shell->html) {
         plg_text_free(lines);
         return;
     }

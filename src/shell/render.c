@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/vector.h"
+#include "shell/markup.h"
 #include "shell/session.h"
 
 enum { SHOWN_ROWS = 64 };
@@ -164,6 +165,53 @@ void plg_render(struct plg_invocation *invocation)
     if (!call->terse && !invocation->quiet)
         (call->render ? call->render : render_everything)(call);
     print_sayings(invocation, true);
+}
+
+void plg_call_reword_for_handout(struct plg_call *call, const char *words)
+{
+    json_t *said = plg_invocation_of(call)->said;
+    json_array_append_new(json_array_get(said, json_array_size(said) - 1), json_string(words));
+}
+
+static void add_sayings(const struct plg_invocation *invocation, bool notes, bool quiet,
+                        struct plg_text *html)
+{
+    for (size_t i = 0; i < json_array_size(invocation->said); i++) {
+        const json_t *saying = json_array_get(invocation->said, i);
+        const char *words = json_string_value(json_array_get(saying, json_array_size(saying) - 1));
+        if (is_note(saying) == notes && (!quiet || style_of(saying) == PLG_STYLE_WARNING) &&
+            words && *words)
+            plg_html_add_lines(html, style_of(saying), words);
+    }
+}
+
+/* The time that it took is left out, so that the same commands give the same page. */
+static void add_fields(struct plg_call *call, struct plg_text *html)
+{
+    json_t *whole = call->result;
+    const bool on_screen = call->view->on_screen;
+    call->result = json_object_get(whole, "seconds") ? json_copy(whole) : json_incref(whole);
+    json_object_del(call->result, "seconds");
+    call->view->on_screen = false;
+    call->shell->html = html;
+    (call->render ? call->render : render_everything)(call);
+    call->shell->html = NULL;
+    call->view->on_screen = on_screen;
+    json_decref(call->result);
+    call->result = whole;
+}
+
+/* A figure stands for what `plot` and `watch` say where there are no panes. */
+void plg_render_html(struct plg_invocation *invocation, struct plg_text *html)
+{
+    const struct plg_call *call = &invocation->call;
+    const struct plg_script *script = invocation->active->script;
+    const bool quiet = (script && script->quiet) || call->command == &plg_command_plot ||
+                       call->command == &plg_command_watch;
+    add_sayings(invocation, false, quiet, html);
+    if (!call->terse && !quiet)
+        add_fields(&invocation->call, html);
+    add_sayings(invocation, true, quiet, html);
 }
 
 void plg_render_failure(const struct plg_shell *shell, const struct plg_call *call,

@@ -42,6 +42,10 @@ void plg_render_fields(const struct plg_call *call,
                        void (*spell_field)(const struct plg_call *call, const char *key,
                                            const json_t *value, struct plg_text *out));
 
+/* Gives a handout other words, or none for "", in place of those that were last said. It is for
+ * what depends on the screen or the clock. */
+void plg_call_reword_for_handout(struct plg_call *call, const char *words);
+
 /* "key value", or nothing for what is null or false, which goes without saying. */
 void plg_spell_field(const char *key, const json_t *value, struct plg_text *out);
 

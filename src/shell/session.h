@@ -4,6 +4,7 @@
 
 #include "shell/given_inputs.h"
 #include "shell/parse.h"
+#include "shell/transcript.h"
 #include "store/save_as.h"
 
 /* Where a lesson stands. It is all zero in any other script. */
@@ -46,12 +47,13 @@ struct plg_active_line {
 struct plg_invocation {
     struct plg_call call;
     struct plg_active_line *active;
+    const char *statement; /* as it was written */
     const char *script_name;
     size_t line;
     bool from_options;
     double started;
     bool quiet;
-    json_t *said; /* pairs of style and text */
+    json_t *said; /* of each: its style, its text, and perhaps other text for a handout */
 
     plg_call_phase *then;
     struct plg_job **jobs;
@@ -80,6 +82,8 @@ struct plg_shell {
     bool muted;             /* while a table that is not to be shown is laid out */
     bool marking;           /* an exercise waits for a submission, although this is batch */
     bool in_lesson;         /* lab->view holds the place of a lesson that this shell plays */
+    struct plg_transcript transcript;
+    struct plg_text *html; /* takes what is printed, while a reply is laid out for the transcript */
     bool polled, failed, quit;
 };
 
@@ -179,6 +183,8 @@ void plg_spell_value(const json_t *value, struct plg_text *out);
 /* Says an entry of a list, with its text wrapped in a column beside the label. */
 void plg_call_say_entry(struct plg_call *call, const char *label, const char *text);
 void plg_render(struct plg_invocation *invocation);
+/* The same reply for a handout, whatever the front end is. */
+void plg_render_html(struct plg_invocation *invocation, struct plg_text *html);
 /* `call` may be NULL. */
 void plg_render_failure(const struct plg_shell *shell, const struct plg_call *call,
                         const struct plg_error *error);

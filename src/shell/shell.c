@@ -174,6 +174,8 @@ static void end_command(struct plg_shell *shell, struct plg_active_line *active,
 {
     struct plg_invocation *invocation = active->invocation;
     const bool stopped = invocation->call.stopped;
+    if (status == PLG_OK)
+        plg_transcript_add(&shell->transcript, invocation);
     if (status != PLG_OK)
         report_failure(shell, active, &invocation->call, invocation->script_name, invocation->line,
                        error);

@@ -4,6 +4,7 @@
 
 #include "base/vector.h"
 #include "plot/figure.h"
+#include "shell/markup.h"
 #include "shell/render.h"
 #include "shell/session.h"
 
@@ -123,10 +124,10 @@ static json_t *line_of(const struct text_table *table, bool head, size_t index)
     return line;
 }
 
-static void keep(const struct text_table *table)
+static bool keep(const struct text_table *table)
 {
     if (json_array_size(table->rows) == 0 || table->count == 0)
-        return;
+        return false;
     json_t *lines = json_array(), *right = json_array();
     json_array_append_new(lines, line_of(table, true, 0));
     for (size_t i = 0; i < json_array_size(table->rows); i++)
@@ -137,6 +138,7 @@ static void keep(const struct text_table *table)
     struct plg_shell *shell = table->call->shell;
     json_decref(shell->table);
     shell->table = json_pack("{sOsoso}", "rows", table->rows, "lines", lines, "right", right);
+    return shell->table != NULL;
 }
 
 const json_t *plg_call_last_table(const struct plg_call *call)
@@ -147,7 +149,12 @@ const json_t *plg_call_last_table(const struct plg_call *call)
 static void print_table(struct text_table *table)
 {
     measure(table);
-    keep(table);
+    const bool kept = keep(table);
+    if (table->call->shell->html) {
+        if (kept)
+            plg_html_add_table(table->call->shell->html, table->call->shell->table);
+        return;
+    }
     const size_t room =
         table->call->view->on_screen ? plg_shell_width(table->call->shell) : SIZE_MAX;
     for (unsigned spare = 1; spare <= PLG_MAX_TEXT_COLUMNS && total_width(table) > room; spare++)

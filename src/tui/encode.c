@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "base/base64.h"
+
 enum { RGB = 0xffffff, MAX_COLOURS = 256, SLOTS = 2048, EDGE_STEP = 24, KITTY_CHUNK = 3072 };
 
 /* libsixel's own choice of colours is slow, and shifts the paper and flat areas by an amount that
@@ -123,22 +125,6 @@ void plg_encode_sixel(struct plg_raster tile, uint32_t paper, int most_colours,
     free(indices);
 }
 
-static void add_base64(const unsigned char *bytes, size_t count, struct plg_text *out)
-{
-    static const char digits[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
-    char text[KITTY_CHUNK / 3 * 4];
-    int length = 0;
-    for (size_t i = 0; i < count; i += 3) {
-        uint32_t group = 0;
-        for (size_t k = 0; k < 3; k++)
-            group = group << 8 | (i + k < count ? bytes[i + k] : 0);
-        for (size_t k = 0; k < 4; k++)
-            text[length++] = digits[i + k <= count ? group >> (18 - 6 * k) & 63 : 64];
-    }
-    plg_text_add(out, "%.*s", length, text);
-}
-
 static void to_rgba(struct plg_raster tile, uint32_t paper, unsigned char *rgba)
 {
     for (int y = 0; y < tile.height; y++)
@@ -168,7 +154,7 @@ void plg_encode_kitty(struct plg_raster tile, uint32_t paper, int id, struct plg
         if (at == 0) /* without moving the cursor */
             plg_text_add(out, "a=T,i=%d,p=1,f=32,o=z,s=%d,v=%d,C=1,", id, tile.width, tile.height);
         plg_text_add(out, "q=2,m=%d;", more);
-        add_base64(rgba + size + at, more ? KITTY_CHUNK : count - at, out);
+        plg_text_add_base64(out, rgba + size + at, more ? KITTY_CHUNK : count - at);
         plg_text_add(out, "\033\\");
     }
     free(rgba);

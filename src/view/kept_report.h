@@ -10,7 +10,7 @@ struct plg_kept_report {
     struct plg_plan *plan;
     unsigned run;
     uint32_t standing, update;
-    void *report;
+    struct plg_shared_report *report;
 };
 
 /* Copies a report on `update`, and puts up `panes` unless that is NULL. */
@@ -18,6 +18,9 @@ void plg_kept_report_set(struct plg_view *view, const struct plg_pane *holder, c
                          const struct plg_run *run, uint32_t update, const void *report,
                          size_t size);
 void plg_kept_report_release(void *state);
+/* Gives a new view the whole state of every pane that keeps a report. The reports are shared. */
+void plg_kept_reports_share(struct plg_view *from, struct plg_view *to);
+bool plg_kept_reports_same(struct plg_view *a, struct plg_view *b);
 
 /* The holder's report if it still stands, or else NULL. */
 const void *plg_scene_kept_report(const struct plg_scene *scene, const struct plg_pane *holder);

@@ -11,6 +11,7 @@ libfront_a_SOURCES += \
 	src/view/knob.c \
 	src/view/level_sets.c \
 	src/view/metrics.c \
+	src/view/moment.c \
 	src/view/page.c \
 	src/view/policy.c \
 	src/view/ranking.c \

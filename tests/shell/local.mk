@@ -12,6 +12,7 @@ tests_test_shell_SOURCES = \
 	tests/shell/files.c \
 	tests/shell/follow.c \
 	tests/shell/formats.c \
+	tests/shell/handout.c \
 	tests/shell/history_only.c \
 	tests/shell/inputs.c \
 	tests/shell/kept.c \

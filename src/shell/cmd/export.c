@@ -11,7 +11,7 @@
 
 static const struct plg_export_format *const formats[] = {
     &plg_export_csv, &plg_export_json,   &plg_export_svg,      &plg_export_png, &plg_export_pdf,
-    &plg_export_npy, &plg_export_script, &plg_export_markdown, &plg_export_tex,
+    &plg_export_npy, &plg_export_script, &plg_export_markdown, &plg_export_tex, &plg_export_html,
 };
 
 struct export_call {
@@ -151,7 +151,8 @@ static void export_complete(struct plg_completer *completer)
 {
     (completer->position == 0 ? plg_offer_files : plg_offer_metrics)(completer);
     if (completer->position == 1)
-        plg_offer(completer, "table");
+        plg_offer(completer,
+                  plg_path_has_extension(completer->first, ".html") ? "lesson" : "table");
 }
 
 static const struct plg_setting options[] = {
@@ -178,7 +179,9 @@ const struct plg_command plg_command_export = {
             "is a script that reproduces "
             "the run.\n"
             "The word table writes the last table that a command gave, such as that of `variance`; "
-            ".md and .tex are always that.",
+            ".md and .tex are always that.\n"
+            ".html is a handout: the session's words, commands, replies and figures on one page. "
+            "With the word lesson, it holds only the last lesson.",
     .example = "run 5; export history.csv w_error",
     .topic = PLG_TOPIC_KEEP,
     .flags = PLG_COMMAND_LOOKS | PLG_COMMAND_FILE_FIRST,

@@ -5,6 +5,8 @@
 #include "view/pane.h"
 #include "view/shared_key.h"
 
+enum { LOW_LINES = 21 };
+
 /* Each is 16:9, and a lone figure has larger text. */
 static struct plg_paper slide_for(size_t figures)
 {
@@ -65,6 +67,8 @@ enum plg_status plg_sheet_arrange(struct plg_sheet *sheet, const char *size,
     compose_page(sheet);
     write_caption(sheet);
     sheet->paper = slide_for(sheet->page.count + sheet->page.left_out);
+    if (sheet->low && sheet->page.count > 1 && sheet->page.count <= 3)
+        sheet->paper = plg_paper_for(sheet->paper.columns, LOW_LINES);
     if (size)
         PLG_TRY(plg_paper_parse(size, sheet->paper, &sheet->paper, error));
     return PLG_OK;

@@ -11,7 +11,8 @@ struct plg_sheet {
     struct plg_view *view;
     struct plg_text panes;
     struct plg_config chosen; /* in place of lab->view */
-    bool featured;            /* a command put the panes up, so they need not be of the current run */
+    bool featured; /* a command put the panes up, so they need not be of the current run */
+    bool low;      /* panes in one row need not fill a slide */
 
     struct plg_paper paper;
     struct plg_page page;
