@@ -2,7 +2,7 @@
 # which stays shared so that plug-ins can be loaded.
 EXTRA_DIST += portable/pack portable/README
 EXTRA_PROGRAMS += portable/program portable/launcher
-CLEANFILES += portable/program portable/program.map portable/launcher
+CLEANFILES += portable/program portable/program.map portable/launcher polgrad-*-linux-*.tar.gz
 
 portable_program_SOURCES = $(polgrad_SOURCES)
 portable_program_DEPENDENCIES = libfront.a libpolgrad.a

@@ -189,15 +189,16 @@ static void add_script_command(struct plg_transcript *transcript,
                                const struct plg_invocation *invocation, bool by_screen)
 {
     const struct plg_call *call = &invocation->call;
+    const struct plg_script *script = invocation->active->script;
     const char *lesson = json_string_value(json_object_get(call->result, "name"));
     if (call->command == &plg_command_say) {
-        if (!discusses_answer(invocation->active->script))
+        if (!discusses_answer(script))
             add_words(transcript, call->words[0]);
         transcript->figure_is_final |= !by_screen;
         return;
     }
-    if (call->command == &plg_command_lesson && lesson) {
-        add_heading(transcript, invocation->active->script, lesson);
+    if (call->command == &plg_command_lesson && lesson && script) {
+        add_heading(transcript, script, lesson);
     } else if (call->command == &plg_command_exercise) {
         plg_text_add(&transcript->html, "<aside><b>Exercise.</b> ");
         plg_html_add_words(&transcript->html, call->words[call->count - 1]);
