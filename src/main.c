@@ -117,6 +117,12 @@ static void print_line(void *output, enum plg_style style, const char *line)
     fflush(output);
 }
 
+/* A stray warning must not reach a program that reads each line as JSON. */
+static void print_json_line(void *output, enum plg_style style, const char *line)
+{
+    print_line(output, *line == '{' ? style : PLG_STYLE_ERROR, line);
+}
+
 /* Whether to go on. */
 static bool finish(struct plg_shell *shell, const struct program_options *options)
 {
@@ -166,7 +172,7 @@ static int run_batch(const struct program_options *options)
         return EXIT_FAILURE;
     }
     const struct plg_front front = {
-        .print = print_line,
+        .print = options->json ? print_json_line : print_line,
         .hooks = {.job_ended = options->keep_going ? plg_conversation_wake : NULL,
                   .context = output},
         .json = options->json,
