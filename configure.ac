@@ -83,5 +83,6 @@ AC_CONFIG_LINKS([share/polgrad/examples:$examples])
 AC_CONFIG_LINKS([share/polgrad/python:$python])
 AC_CONFIG_LINKS([share/polgrad/gym_adapter.py:src/env/external/gym_adapter.py])
 AC_CONFIG_LINKS([share/polgrad/gym_table.py:src/env/external/gym_table.py])
+AC_CONFIG_LINKS([share/polgrad/policy_template.py:src/shell/export/policy_template.py])
 AC_CONFIG_FILES([Makefile polgrad.pc:src/library/polgrad.pc.in])
 AC_OUTPUT

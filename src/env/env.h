@@ -49,6 +49,9 @@ struct plg_env {
     /* What `step` does with each continuous action first. NULL for discrete actions, and on the
      * built-in tasks, whose policies act in the task's own units. */
     const struct plg_action_range *action_ranges;
+    /* Where the task's own observations or actions are not plain vectors or indices: JSON that says
+     * what they are, for policy_template.py. Otherwise NULL. */
+    const char *spaces;
 
     enum plg_noise_kind noise_kind;
     size_t reset_noise, step_noise;

@@ -81,6 +81,33 @@ static void register_state(struct plg_pg *pg)
     pg->estimator.baseline = &pg->baseline;
 }
 
+/* After θ, the list may go on with the scaling that θ was trained under. */
+static enum plg_status take_listed_start(struct plg_pg *pg, const struct plg_list *start,
+                                         struct plg_error *error)
+{
+    const size_t dim = pg->solver.dim;
+    struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
+    const bool has_scaling =
+        start->count == dim + plg_scaling_packed_size(pg->setup.env->observation_size);
+    if (start->count != dim && !(has_scaling && scaling))
+        return PLG_FAIL(error, PLG_INVALID,
+                        "theta lists %zu numbers, but this policy has %zu parameters; %s",
+                        start->count, dim,
+                        has_scaling && !pg->setup.env->states
+                            ? "if the rest are a learned scaling, add learn_scale=on"
+                            : "match its hidden and learn_sigma, or type `unset theta`");
+    if (has_scaling && !plg_scaling_unpack(scaling, start->numbers + dim))
+        return PLG_FAIL(error, PLG_INVALID,
+                        "theta lists %zu numbers for %zu parameters, and the rest are no scaling",
+                        start->count, dim);
+    if (scaling && !has_scaling)
+        plg_text_add(&pg->solver.caveats,
+                     "theta came without a scaling, so learning one will change the policy. "
+                     "learn_scale=off keeps it.\n");
+    plg_copy(dim, start->numbers, pg->solver.theta);
+    return PLG_OK;
+}
+
 static enum plg_status set_start(struct plg_pg *pg, struct plg_error *error)
 {
     const struct plg_list *start = &pg->setup.params.theta;
@@ -91,12 +118,8 @@ static enum plg_status set_start(struct plg_pg *pg, struct plg_error *error)
     if (start->word != PLG_NO_WORD)
         policy->kernels->initialise(policy, start->word == PLG_START_RANDOM ? &stream : NULL,
                                     theta);
-    else if (start->count == dim)
-        plg_copy(dim, start->numbers, theta);
     else
-        return PLG_FAIL(error, PLG_INVALID,
-                        "theta lists %zu numbers, but this policy has %zu parameters", start->count,
-                        dim);
+        PLG_TRY(take_listed_start(pg, start, error));
     plg_project(pg->scratch, theta);
     plg_copy(dim, theta, pg->theta_before);
     plg_copy(dim, theta, pg->theta_out);

@@ -90,3 +90,28 @@ void plg_scaling_copy(const struct plg_learned_scaling *from, struct plg_learned
     memcpy(to->centre, from->centre, to->size * sizeof(float));
     memcpy(to->scale, from->scale, to->size * sizeof(float));
 }
+
+double plg_scaling_packed_at(const struct plg_learned_scaling *scaling, size_t index)
+{
+    const size_t size = scaling->size;
+    return index < size       ? scaling->centre[index]
+           : index < 2 * size ? scaling->scale[index - size]
+                              : scaling->steps.in_force;
+}
+
+bool plg_scaling_unpack(struct plg_learned_scaling *scaling, const double *packed)
+{
+    const size_t size = scaling->size;
+    for (size_t k = size; k <= 2 * size; k++)
+        if (!((float)packed[k] > 0))
+            return false;
+    for (size_t k = 0; k < size; k++) {
+        const double centre = packed[k], scale = packed[size + k];
+        scaling->next_centre[k] = (float)centre;
+        scaling->next_scale[k] = (float)scale;
+        scaling->seen[k] = (struct plg_seen){centre, 1 / (scale * scale), centre, centre};
+    }
+    scaling->steps.all = packed[2 * size];
+    plg_scaling_advance(scaling);
+    return true;
+}

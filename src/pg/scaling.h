@@ -45,6 +45,17 @@ void plg_scaling_advance(struct plg_learned_scaling *scaling);
 /* Copies only the scaling in force. */
 void plg_scaling_copy(const struct plg_learned_scaling *from, struct plg_learned_scaling *to);
 
+/* A file of parameters has the scaling in force after θ: the centres, the scales, and then the
+ * steps that they were learned from. */
+static inline size_t plg_scaling_packed_size(size_t observations)
+{
+    return 2 * observations + 1;
+}
+double plg_scaling_packed_at(const struct plg_learned_scaling *scaling, size_t index);
+/* Puts it in force as if those steps had been seen, so that it goes on moving as slowly. Gives
+ * false if a scale or the count is not positive. */
+bool plg_scaling_unpack(struct plg_learned_scaling *scaling, const double *packed);
+
 /* Whether something has been seen, while the scaling in force is still the task's. Takes NULL. */
 static inline bool plg_scaling_is_overdue(const struct plg_learned_scaling *scaling)
 {

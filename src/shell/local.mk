@@ -61,6 +61,7 @@ libfront_a_SOURCES += \
 	src/shell/export/html.c \
 	src/shell/export/ownership.c \
 	src/shell/export/picture.c \
+	src/shell/export/policy.c \
 	src/shell/export/row_writer.c \
 	src/shell/export/run.c \
 	src/shell/export/sheet.c \
@@ -98,3 +99,4 @@ libfront_a_SOURCES += \
 	src/shell/words.c
 bin_PROGRAMS += polgrad
 polgrad_SOURCES = src/main.c src/conversation.c src/conversation.h
+pkgdata_DATA += src/shell/export/policy_template.py

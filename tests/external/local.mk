@@ -1,9 +1,11 @@
 check_PROGRAMS += tests/test-external
 tests_test_external_SOURCES = \
 	tests/external/child.c \
+	tests/external/exported.c \
 	tests/external/gym.c \
 	tests/external/plugin.c \
-	tests/external/session.c tests/external/session.h
+	tests/external/session.c tests/external/session.h \
+	tests/shell/support.c
 tests_test_external_CPPFLAGS = $(test_cppflags)
 tests_test_external_LDADD = $(test_ldadd)
 

@@ -1,7 +1,8 @@
 """Serves a Gymnasium environment to polgrad, which runs: gym_adapter.py ID KWARGS READING
 
 Messages cross descriptor 3: a kind and a size in bytes (two native uint32), then that many bytes of
-native doubles. We begin with SPACES. Each RESET (a seed for each member) or STEP (a member and its
+native doubles. We begin with two SPACES, of which the second is JSON text that describes the spaces for
+an exported policy. Each RESET (a seed for each member) or STEP (a member and its
 action, for each that is live) is answered by REPORTS (reward, ending and observation for each).
 FILM (the most frames, a seed and each step's action) is answered by two of its kind: the frames'
 count, height, width, stride and seconds a step, and then their pixels as bytes of red, green, blue.
@@ -17,6 +18,7 @@ import enum
 import importlib
 import inspect
 import io
+import json
 import math
 import os
 import random
@@ -37,6 +39,7 @@ except ImportError as missing:
 
 HEADER = struct.Struct("=II")
 MOST_COMPONENTS = 4096
+MOST_JSON_BYTES = 2**17
 RUNNING, TERMINATED, TRUNCATED = range(3)
 FILM_BYTES = 48e6
 BUSY_SECONDS = 0.05
@@ -245,6 +248,17 @@ class Episodes:
                 parts += [self.actions.low.ravel(), self.actions.high.ravel()]
         return numpy.concatenate(parts, dtype=float)
 
+    def as_json(self) -> bytes:
+        action: dict[str, Any]
+        if self.discrete:
+            first = int(self.actions.start)
+            action = {"values": list(range(first, first + int(self.actions.n)))} if first else {}
+        else:
+            action = {"shape": self.actions.shape, "dtype": str(self.actions.dtype)}
+        spaces = {"observation": outline(self.observations), "action": action}
+        text = json.dumps(spaces, default=str).encode()
+        return text if len(text) < MOST_JSON_BYTES else b"{}"
+
     def vector(self, observation: Any) -> Any:
         if self.tabular:
             return observation - self.observations.start
@@ -312,6 +326,21 @@ class Episodes:
         return reports
 
 
+def outline(space: Any) -> dict[str, Any]:
+    """What it takes to flatten a value of the space without Gymnasium."""
+    spaces = gymnasium.spaces
+    if isinstance(space, spaces.Discrete):
+        return {"sizes": [int(space.n)], "starts": [int(space.start)]}
+    if isinstance(space, spaces.MultiDiscrete):
+        starts = numpy.broadcast_to(getattr(space, "start", 0), space.shape)
+        return {"sizes": space.nvec.ravel().tolist(), "starts": starts.ravel().tolist()}
+    if isinstance(space, spaces.Tuple):
+        return {"parts": [[i, outline(part)] for i, part in enumerate(space.spaces)]}
+    if isinstance(space, spaces.Dict):
+        return {"parts": [[key, outline(part)] for key, part in space.spaces.items()]}
+    return {}
+
+
 def shrink(frame: Any, most_bytes: float) -> Any:
     """Averages squares of pixels, of the least size that brings the frame within so many bytes."""
     frame = numpy.asarray(frame)
@@ -341,6 +370,7 @@ def serve(channel: Channel, name: str, kwargs: str, reading: str) -> None:
     sys.path.append(os.getcwd())
     episodes = Episodes(channel, name, kwargs, reading)
     channel.send(Kind.SPACES, episodes.describe().tobytes())
+    channel.send(Kind.SPACES, episodes.as_json())
     while request := channel.receive():
         kind, payload = request
         if kind == Kind.FILM:

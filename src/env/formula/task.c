@@ -129,12 +129,12 @@ static plg_value affine(struct plg_compiler *c, double offset, double slope, plg
                        plg_compute(c, PLG_OP_MULTIPLY, plg_constant(c, slope), x, 0), 0);
 }
 
-/* The action in the task's own units, from what the policy drew. Fills in a continuous one's range.
- */
+/* The action in the task's own units, from what the policy drew. Fills in a continuous one's range,
+ * and the values that the line lists. */
 static plg_value compile_action(struct plg_compiler *c, const struct plg_line *line,
-                                plg_value drawn, struct plg_action_range *range)
+                                plg_value drawn, struct plg_action_range *range,
+                                double values[MOST_CHOICES])
 {
-    double values[MOST_CHOICES] = {0};
     size_t count = 0;
     bool even = true;
     for (const struct plg_node *node = line->value; node; node = node->next, count++) {
@@ -160,6 +160,18 @@ static plg_value compile_action(struct plg_compiler *c, const struct plg_line *l
                              plg_compute(c, PLG_OP_EQUAL, drawn, plg_constant(c, (double)k), 0),
                              plg_constant(c, values[k]), chosen);
     return chosen;
+}
+
+static const char *describe_choices(size_t count, const double *values, struct plg_arena *arena)
+{
+    struct plg_text json = {0};
+    plg_text_add(&json, "{\"action\": {\"values\": [");
+    for (size_t k = 0; k < count; k++)
+        plg_text_add(&json, "%s%s", k ? ", " : "", plg_number_format(values[k]).text);
+    plg_text_add(&json, "]}}");
+    const char *kept = plg_arena_string(arena, plg_text_string(&json));
+    plg_text_free(&json);
+    return kept;
 }
 
 /* Adds the states as they now are, and the observations of them. Returns the end of the list. */
@@ -217,6 +229,7 @@ static enum plg_status compile_step(struct plg_compiler *c, struct plg_env *env,
     plg_value outputs[MOST_OUTPUTS], *value = c->of_symbol;
     struct plg_action_range *range = task->action_ranges;
     env->action_ranges = env->actions ? NULL : range;
+    double listed[MOST_CHOICES] = {0};
     size_t row = 0;
     EACH_LINE(line, c->formula, PLG_LINE_STATE)
     {
@@ -224,8 +237,9 @@ static enum plg_status compile_step(struct plg_compiler *c, struct plg_env *env,
     }
     EACH_LINE(line, c->formula, PLG_LINE_ACTION)
     {
-        value[line->symbol->index] = compile_action(c, line, plg_input(c, row++), range++);
+        value[line->symbol->index] = compile_action(c, line, plg_input(c, row++), range++, listed);
     }
+    env->spaces = env->actions ? describe_choices(env->actions, listed, arena) : NULL;
     c->noise_row = row;
     value[TIME] = plg_compute(c, PLG_OP_TIME, 0, 0, 0);
     plg_compile_lines(c, c->formula->lines);

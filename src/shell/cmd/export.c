@@ -10,8 +10,9 @@
 #include "shell/plot_options.h"
 
 static const struct plg_export_format *const formats[] = {
-    &plg_export_csv, &plg_export_json,   &plg_export_svg,      &plg_export_png, &plg_export_pdf,
-    &plg_export_npy, &plg_export_script, &plg_export_markdown, &plg_export_tex, &plg_export_html,
+    &plg_export_csv,      &plg_export_json, &plg_export_svg,    &plg_export_png,
+    &plg_export_pdf,      &plg_export_npy,  &plg_export_policy, &plg_export_script,
+    &plg_export_markdown, &plg_export_tex,  &plg_export_html,
 };
 
 struct export_call {
@@ -172,12 +173,12 @@ static const struct plg_setting options[] = {
 const struct plg_command plg_command_export = {
     .name = "export",
     .usage = "FILE [METRIC…] [run=ID] | FILE table | FILE curves|seeds|rows [group=ID]",
-    .summary = "Write histories, the plots, θ or a script",
+    .summary = "Write histories, the plots, a policy or a script",
     .help = "The extension decides. .csv and .json have a row for each update of each run, with "
             "what `status` shows and more; name other metrics, such as w_error or seconds, to add "
-            "them. .svg, .png and .pdf are the plots, and take what `plot` does. .npy is θ. .plg "
-            "is a script that reproduces "
-            "the run.\n"
+            "them. .svg, .png and .pdf are the plots, and take what `plot` does. .npy is θ, which "
+            "theta=FILE.npy reads again. .py is the policy, as Python that needs only numpy. .plg "
+            "is a script that reproduces the run.\n"
             "The word table writes the last table that a command gave, such as that of `variance`; "
             ".md and .tex are always that.\n"
             ".html is a handout: the session's words, commands, replies and figures on one page. "

@@ -36,8 +36,9 @@ struct plg_export_format {
 };
 
 extern const struct plg_export_format plg_export_csv, plg_export_json, plg_export_npy,
-    plg_export_script, plg_export_svg, plg_export_png, plg_export_pdf, plg_export_group_csv,
-    plg_export_group_json, plg_export_markdown, plg_export_tex, plg_export_html;
+    plg_export_policy, plg_export_script, plg_export_svg, plg_export_png, plg_export_pdf,
+    plg_export_group_csv, plg_export_group_json, plg_export_markdown, plg_export_tex,
+    plg_export_html;
 
 /* The format of the last table, if the first word is `table`. */
 const struct plg_export_format *plg_export_or_table(const struct plg_call *call,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pg/setup.h"
 #include "shell/export/format.h"
 #include "shell/given_inputs.h"
 #include "shell/parse.h"
@@ -26,24 +27,38 @@ static void release(void *data)
     plg_run_release(data);
 }
 
+/* NULL unless the policy sees through one. */
+static const struct plg_learned_scaling *learned_scaling_of(const struct plg_solver *solver)
+{
+    const struct plg_setup *setup = plg_setup_of(solver);
+    const struct plg_learned_scaling *scaling = setup ? setup->learned_scaling : NULL;
+    return scaling && scaling->steps.in_force > 0 ? scaling : NULL;
+}
+
+static void put_parameters(const struct plg_solver *solver, FILE *file)
+{
+    enum { PREFIX_BYTES = 10, HEADER_BYTES = 128 - PREFIX_BYTES };
+    const struct plg_learned_scaling *scaling = learned_scaling_of(solver);
+    const size_t count = solver->dim + (scaling ? plg_scaling_packed_size(scaling->size) : 0);
+    char header[HEADER_BYTES];
+    snprintf(header, sizeof header, "{'descr': '%cf8', 'fortran_order': False, 'shape': (%zu,)}",
+             __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', count);
+    fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
+    for (size_t k = 0; k < count; k++) {
+        const double value = k < solver->dim ? plg_solver_unscale(solver, k, solver->theta[k])
+                                             : plg_scaling_packed_at(scaling, k - solver->dim);
+        fwrite(&value, sizeof value, 1, file);
+    }
+}
+
 static enum plg_status write_npy(void *data, FILE *file, const struct plg_work *work,
                                  struct plg_error *error)
 {
-    enum { PREFIX_BYTES = 10, HEADER_BYTES = 128 - PREFIX_BYTES };
     struct plg_replay replay = {.run = data};
     const enum plg_status status =
         plg_replay_seek(&replay, plg_run_standing(data).update, PLG_AFTER_UPDATE, work, error);
-    if (status == PLG_OK) {
-        char header[HEADER_BYTES];
-        snprintf(header, sizeof header,
-                 "{'descr': '%cf8', 'fortran_order': False, 'shape': (%zu,)}",
-                 __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>', replay.solver->dim);
-        fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
-        for (size_t k = 0; k < replay.solver->dim; k++) {
-            const double weight = plg_solver_unscale(replay.solver, k, replay.solver->theta[k]);
-            fwrite(&weight, sizeof weight, 1, file);
-        }
-    }
+    if (status == PLG_OK)
+        put_parameters(replay.solver, file);
     plg_replay_free(&replay);
     return status;
 }
@@ -51,7 +66,9 @@ static enum plg_status write_npy(void *data, FILE *file, const struct plg_work *
 static const char *describe_npy(const void *data)
 {
     const struct plg_run *run = data;
-    return run->solver->scales ? "the weights for the file's own columns, not the scaled θ" : "θ";
+    return run->solver->scales ? "the weights for the file's own columns, not the scaled θ"
+           : learned_scaling_of(run->solver) ? "θ, followed by the scaling of the observations"
+                                             : "θ";
 }
 
 const struct plg_export_format plg_export_npy = {
