@@ -38,6 +38,14 @@ static inline double plg_action_in_range(const struct plg_action_range *range, d
     return action < range->low ? range->low : action > range->high ? range->high : action;
 }
 
+/* How a task's numbers are shown to people. Each field may be NULL. */
+struct plg_env_legend {
+    const char *const *observations; /* a name for each component */
+    const char *const *states;       /* likewise, if the state is to be shown in their place */
+    const char *const *actions;      /* a name for each choice, or else for each component */
+    float action_limit; /* a built-in task clips its action to ± this; 0 if it does not */
+};
+
 struct plg_env {
     size_t state_size;
     size_t observation_size;
@@ -72,6 +80,8 @@ struct plg_env {
                                struct plg_episodes **episodes, struct plg_error *error);
     void (*release)(const struct plg_env *env, struct plg_episodes *episodes);
     bool slow; /* a step costs so much that a comparison draws no episodes just to judge by */
+
+    struct plg_env_legend legend;
 
     /* The model, where one is known. */
     const struct plg_mdp *mdp;

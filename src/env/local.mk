@@ -6,6 +6,7 @@ libpolgrad_a_SOURCES += \
 	src/env/external/plugin.c \
 	src/env/external/scalar.c \
 	src/env/formula/draw.c \
+	src/env/formula/legend.c \
 	src/env/formula/task.c \
 	src/env/lqr/json.c \
 	src/env/lqr/lqr.c \

@@ -134,7 +134,9 @@ static const char *first_panes(const struct plg_setup *setup)
     const struct plg_mdp *mdp = setup->env->mdp;
     const bool plane = setup->dim == 2 && !(mdp && (mdp->aliased || mdp->states == 1));
     if (setup->sampled)
-        return plane ? "gap contours w_relative w_gain" : "return policy gap w_relative w_gain";
+        return plane ? "gap contours w_relative w_gain"
+               : mdp ? "return policy gap w_relative w_gain"
+                     : "return gap w_relative w_gain";
     if (plane || !mdp)
         return setup->objective.entropy > 0 ? "reg_gap contours" : "gap contours";
     if (setup->objective.entropy > 0)

@@ -7,9 +7,10 @@
 
 struct plg_scratch {
     const struct plg_setup *setup;
-    void *policy;            /* for the policy's kernels */
-    struct plg_frozen other; /* the policy at a θ that is not a batch's own */
-    struct plg_exact *exact; /* NULL without a model */
+    void *policy;                /* for the policy's kernels */
+    struct plg_frozen other;     /* the policy at a θ that is not a batch's own */
+    struct plg_exact *exact;     /* NULL without a model */
+    struct plg_witness *witness; /* of the batches that are drawn with it; usually NULL */
 };
 
 /* NULL only if the arena has failed. */

@@ -108,6 +108,11 @@ struct plg_update plg_update_of(const struct plg_solver *solver)
     return update;
 }
 
+void plg_set_witness(struct plg_solver *solver, struct plg_witness *witness)
+{
+    ((struct plg_pg *)solver)->scratch->witness = witness;
+}
+
 enum plg_status plg_subject_open(const struct plg_solver *solver, struct plg_scratch *scratch,
                                  struct plg_arena *arena, struct plg_subject *subject,
                                  struct plg_error *error)

@@ -34,6 +34,9 @@ struct plg_update {
 /* Of a solver that has a set-up. */
 struct plg_update plg_update_of(const struct plg_solver *solver);
 
+/* Shows the trajectories of that solver's next updates to a witness, or with NULL to nobody. */
+void plg_set_witness(struct plg_solver *solver, struct plg_witness *witness);
+
 /* All that a probe works with: constants, and memory of its own. */
 struct plg_subject {
     const struct plg_solver *solver;

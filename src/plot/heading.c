@@ -107,7 +107,10 @@ static void draw_sample(struct plg_frame *frame, const struct plg_layer *layer, 
 
 static void draw_entry(struct plg_frame *frame, const struct plg_layer *layer, struct plg_point at)
 {
-    const struct plg_pen pen = {.colour = layer->pen.colour, .dim = layer->pen.dim};
+    /* The colours of heat are too dark or too light for text. */
+    const struct plg_pen pen = {.colour =
+                                    layer->pen.colour < PLG_COLDEST ? layer->pen.colour : PLG_INK,
+                                .dim = layer->pen.dim};
     struct plg_text text = {0};
     describe(layer, &text);
     draw_sample(frame, layer, at);

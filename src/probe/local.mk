@@ -4,6 +4,7 @@ libpolgrad_a_SOURCES += \
 	src/probe/bound.c \
 	src/probe/constants.c \
 	src/probe/critic.c \
+	src/probe/episode.c \
 	src/probe/epoch.c \
 	src/probe/estimators.c \
 	src/probe/eval.c \
@@ -11,6 +12,7 @@ libpolgrad_a_SOURCES += \
 	src/probe/newton_rates.c \
 	src/probe/noise.c \
 	src/probe/optimum.c \
+	src/probe/policy_map.c \
 	src/probe/probe.c \
 	src/probe/san_rate.c \
 	src/probe/series.c \

@@ -104,7 +104,7 @@ static bool from_either(const struct plg_solver *solver, struct plg_text *out)
 {
     if (plg_solver_has_model(solver))
         return plg_truth_source(solver, out);
-    plg_text_add(out, "∇J from %zu trajectories", plg_setup_of(solver)->params.ref_samples);
+    plg_text_add(out, "∇Jᴴ from %zu trajectories", plg_setup_of(solver)->params.ref_samples);
     return false;
 }
 
@@ -113,7 +113,7 @@ const struct plg_probe plg_probe_stationarity = {
     .metrics =
         (const struct plg_metric[]){
             {.name = "mean_grad_sq",
-             .label = "mean ‖∇J‖²",
+             .label = "mean ‖∇Jᴴ‖²",
              .flags = PLG_METRIC_LOG | PLG_METRIC_DECAYS,
              .help = "The mean of true_grad_norm² so far, which the stationarity theorems bound."},
             {0}},

@@ -111,6 +111,12 @@ static enum plg_status run_block(void *context, size_t index, size_t slot_index,
     if (!drawn)
         PLG_TRY(plg_block_roll(block, &draw, round->work, error));
 
+    if (request->witness) {
+        worker->weighed_by = NULL;
+        PLG_TRY(request->witness->see(request->witness, request, block, &worker->weights,
+                                      round->work, error));
+    }
+
     plg_copy(draw.count, block->returns, slot->returns);
     slot->tally = (struct plg_tally){.trajectories = (double)draw.count,
                                      .steps = (double)block->samples.count};
@@ -239,24 +245,29 @@ static enum plg_status run_round(struct batch_round round, struct plg_error *err
     return plg_ordered_run(&sampler->loop, round.blocks, &round, round.work, error);
 }
 
+static struct plg_standardisation standardisation_of(const struct plg_tally *tally)
+{
+    const double mean = tally->advantages / tally->steps;
+    const double deviation = sqrt(tally->squared_advantages / tally->steps - mean * mean);
+    /* Equal advantages, or a single one, cannot be standardised. */
+    return deviation > 1e-6 * fabs(mean) ? (struct plg_standardisation){mean, deviation}
+                                         : (struct plg_standardisation){0, 1};
+}
+
 static void conclude(const struct plg_batch_request *request, size_t dim,
                      const struct plg_block_sums *total)
 {
     const struct plg_tally *tally = &total->tally;
-    double mean = tally->advantages / tally->steps;
-    double deviation = sqrt(tally->squared_advantages / tally->steps - mean * mean);
-    /* Equal advantages, or a single one, cannot be standardised. */
-    const bool standardise = request->estimator->normalize && deviation > 1e-6 * fabs(mean);
-    if (!standardise)
-        mean = 0, deviation = 1;
+    const bool standardise = request->estimator->normalize;
+    const struct plg_standardisation by = standardisation_of(tally);
     double *const means[] = {request->gradient, request->weighted_gradient};
     for (size_t k = 0; k < 2; k++) {
         if (!means[k])
             continue;
         plg_copy(dim, total->sums[k ? SUM_GW : SUM_G], means[k]);
-        if (standardise)
-            plg_axpy(dim, -mean, total->sums[k ? SUM_GW_OF_ONES : SUM_G_OF_ONES], means[k]);
-        plg_scale(dim, 1 / (deviation * tally->trajectories), means[k]);
+        if (by.mean != 0)
+            plg_axpy(dim, -by.mean, total->sums[k ? SUM_GW_OF_ONES : SUM_G_OF_ONES], means[k]);
+        plg_scale(dim, 1 / (by.deviation * tally->trajectories), means[k]);
     }
     if (request->hessian) {
         plg_copy(dim, total->sums[SUM_HESSIAN], request->hessian);
@@ -267,13 +278,13 @@ static void conclude(const struct plg_batch_request *request, size_t dim,
         return;
     plg_visits_close(visits, plg_fisher_scale(request->estimator->gamma) / tally->trajectories);
     for (size_t i = 0; standardise && i < visits->samples.count; i++)
-        visits->advantage[i] = (float)((visits->advantage[i] - mean) / deviation);
+        visits->advantage[i] = (float)((visits->advantage[i] - by.mean) / by.deviation);
 }
 
-enum plg_status plg_sample_batch(struct plg_sampler *sampler,
-                                 const struct plg_batch_request *request,
-                                 const struct plg_work *work, struct plg_tally *tally,
-                                 struct plg_error *error)
+static enum plg_status draw_batch(struct plg_sampler *sampler,
+                                  const struct plg_batch_request *request,
+                                  const struct plg_work *work, struct plg_tally *tally,
+                                  struct plg_error *error)
 {
     struct plg_block_sums *total = &sampler->slots[sampler->loop.slot_count];
     struct plg_visits *visits = request->visits;
@@ -297,5 +308,30 @@ enum plg_status plg_sample_batch(struct plg_sampler *sampler,
     if (request->estimator)
         conclude(request, sampler->policy->dim, total);
     *tally = total->tally;
+    return PLG_OK;
+}
+
+enum plg_status plg_sample_batch(struct plg_sampler *sampler,
+                                 const struct plg_batch_request *request,
+                                 const struct plg_work *work, struct plg_tally *tally,
+                                 struct plg_error *error)
+{
+    struct plg_witness *witness = request->witness;
+    if (!witness)
+        return draw_batch(sampler, request, work, tally, error);
+    /* A witness sees the weights as they count in the end, so their scale must be found first. */
+    *tally = (struct plg_tally){0};
+    if (request->estimator && request->estimator->normalize) {
+        const struct plg_batch_request first = {.policy = request->policy,
+                                                .estimator = request->estimator,
+                                                .key = request->key,
+                                                .trajectories = request->trajectories,
+                                                .least_steps = request->least_steps,
+                                                .again = request->again};
+        PLG_TRY(draw_batch(sampler, &first, work, tally, error));
+    }
+    witness->standardisation = standardisation_of(tally);
+    PLG_TRY(draw_batch(sampler, request, work, tally, error));
+    witness->close(witness, request, tally);
     return PLG_OK;
 }

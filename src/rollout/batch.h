@@ -26,6 +26,27 @@ struct plg_tally {
     double blocks, block_squares; /* the latter is Σ ‖a block's Σ g‖² / its trajectories */
 };
 
+/* Normalising replaces each advantage Â of a batch by (Â - mean) / deviation. */
+struct plg_standardisation {
+    double mean, deviation;
+};
+
+struct plg_batch_request;
+
+/* Is shown the trajectories of each batch as they pass, and changes nothing in it. Embed it in a
+ * struct of your own. */
+struct plg_witness {
+    /* Is called for each block once it is drawn, on several threads at once. It may overwrite the
+     * weights. */
+    enum plg_status (*see)(struct plg_witness *witness, const struct plg_batch_request *request,
+                           const struct plg_block *block, struct plg_weights *weights,
+                           const struct plg_work *work, struct plg_error *error);
+    /* Is called when the batch's results are complete. */
+    void (*close)(struct plg_witness *witness, const struct plg_batch_request *request,
+                  const struct plg_tally *tally);
+    struct plg_standardisation standardisation; /* of the batch in hand; the sampler sets it */
+};
+
 struct plg_batch_request {
     const struct plg_frozen *policy;
     const struct plg_estimator *estimator; /* NULL if only the returns are wanted */
@@ -36,6 +57,7 @@ struct plg_batch_request {
     size_t least_steps;      /* more trajectories are drawn until there are this many steps */
     bool again;              /* these trajectories were the sampler's last, with no least_steps */
     const double *direction; /* the v of `hessian` */
+    struct plg_witness *witness; /* may be NULL */
 
     /* Results; each may be NULL: */
     double *gradient;          /* the mean of g */

@@ -6,6 +6,7 @@ libpolgrad_a_SOURCES += \
 	src/rollout/formula.c \
 	src/rollout/fresh.c \
 	src/rollout/ordered.c \
+	src/rollout/recording.c \
 	src/rollout/running.c \
 	src/rollout/visits.c \
 	src/rollout/weights.c

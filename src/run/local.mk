@@ -5,6 +5,7 @@ libpolgrad_a_SOURCES += \
 	src/run/checkpoints.c \
 	src/run/column.c \
 	src/run/definitions.c \
+	src/run/episode.c \
 	src/run/epoch.c \
 	src/run/history.c \
 	src/run/kept.c \

@@ -97,13 +97,17 @@ static enum plg_status restore(struct plg_replay *replay, const struct plg_check
 }
 
 /* Makes the next update of the history again. If it comes out otherwise, what was kept stands. */
-static enum plg_status repeat(struct plg_replay *replay, const struct plg_work *work,
-                              struct plg_error *error)
+static enum plg_status repeat(struct plg_replay *replay, struct plg_witness *witness,
+                              const struct plg_work *work, struct plg_error *error)
 {
     const uint32_t update = replay->solver->update + 1;
     PLG_TRY(adopt(replay, update, false, work, error));
     replay->state = PLG_REPLAY_EMPTY;
+    if (witness)
+        plg_set_witness(replay->own, witness);
     enum plg_status status = plg_solver_iterate(replay->own, work, error);
+    if (witness)
+        plg_set_witness(replay->own, NULL);
     if (status != PLG_OK && status != PLG_DIVERGED)
         return status;
     const double hash = plg_theta_hash(replay->solver);
@@ -169,7 +173,7 @@ static enum plg_status travel(struct plg_replay *replay, uint32_t update, enum p
     enum plg_status status = on_the_way ? PLG_OK : restore(replay, checkpoint, work, error);
     plg_checkpoint_release(checkpoint);
     while (status == PLG_OK && replay->solver->update < update)
-        status = repeat(replay, work, error);
+        status = repeat(replay, NULL, work, error);
     return status;
 }
 
@@ -183,6 +187,14 @@ enum plg_status plg_replay_seek(struct plg_replay *replay, uint32_t update, enum
     if (replay->state == PLG_REPLAY_CARRIED || (stance == PLG_JUST_MADE && update > 0))
         return PLG_OK;
     return adopt(replay, update, stance == PLG_BEFORE_NEXT, work, error);
+}
+
+enum plg_status plg_replay_witness(struct plg_replay *replay, uint32_t update,
+                                   struct plg_witness *witness, const struct plg_work *work,
+                                   struct plg_error *error)
+{
+    PLG_TRY(travel(replay, update - 1, PLG_AFTER_UPDATE, work, error));
+    return repeat(replay, witness, work, error);
 }
 
 struct plg_checkpoint *plg_replay_checkpoint(const struct plg_replay *replay)

@@ -35,6 +35,11 @@ enum plg_stance {
 
 enum plg_status plg_replay_seek(struct plg_replay *replay, uint32_t update, enum plg_stance stance,
                                 const struct plg_work *work, struct plg_error *error);
+/* As a seek to PLG_JUST_MADE, but it always makes the update again, and shows its trajectories to
+ * the witness. The run must have a policy, and `update` is from 1. */
+enum plg_status plg_replay_witness(struct plg_replay *replay, uint32_t update,
+                                   struct plg_witness *witness, const struct plg_work *work,
+                                   struct plg_error *error);
 /* Leaves it empty and usable. */
 void plg_replay_free(struct plg_replay *replay);
 

@@ -68,7 +68,9 @@ struct plg_command {
 /* Begins the row of an option that is read into a field of that name. */
 #define PLG_OPTION(type, field) .name = #field, .offset = offsetof(type, field)
 
-extern const struct plg_setting plg_at_option[]; /* at=UPDATE, for call->update */
+extern const struct plg_setting plg_at_option[];     /* at=UPDATE, for call->update */
+extern const struct plg_setting plg_on_off_option[]; /* for plg_call_turns_off() */
+bool plg_call_turns_off(const struct plg_call *call);
 
 struct plg_call {
     const struct plg_command *command;

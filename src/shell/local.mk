@@ -11,6 +11,7 @@ libfront_a_SOURCES += \
 	src/shell/cmd/define.c \
 	src/shell/cmd/drop.c \
 	src/shell/cmd/env.c \
+	src/shell/cmd/episode.c \
 	src/shell/cmd/eval.c \
 	src/shell/cmd/exercise.c \
 	src/shell/cmd/expect.c \
@@ -56,6 +57,7 @@ libfront_a_SOURCES += \
 	src/shell/complete.c \
 	src/shell/derive.c \
 	src/shell/exercise.c \
+	src/shell/episode_text.c \
 	src/shell/export/group.c \
 	src/shell/export/history.c \
 	src/shell/export/html.c \

@@ -12,6 +12,20 @@ const struct plg_setting plg_at_option[] = {
     {0},
 };
 
+const struct plg_setting plg_on_off_option[] = {
+    {.name = "state",
+     .type = PLG_CHOICE,
+     .flags = PLG_SETTING_BARE,
+     .words = PLG_WORDS("off", "on"),
+     .help = "The word off undoes the command, and on is the same as no word."},
+    {0},
+};
+
+bool plg_call_turns_off(const struct plg_call *call)
+{
+    return plg_config_is(&call->options, "state", "off");
+}
+
 static size_t count_rows(const struct plg_setting *table)
 {
     size_t count = 0;

@@ -4,6 +4,7 @@
 
 #include "shell/panes.h"
 #include "view/figure_options.h"
+#include "view/policy_map.h"
 #include "view/seeds.h"
 
 const struct plg_setting plg_plot_options[] = {
@@ -26,6 +27,12 @@ const struct plg_setting plg_plot_options[] = {
      .min = 1,
      .max = PLG_MAX_PANES,
      .help = "How many of the latest tasks are drawn side by side."},
+    {.name = "axes",
+     .type = PLG_PATH,
+     .help =
+         "What the policy pane shows on a control task: one or two components of the observation, "
+         "by name or by number from 0, and perhaps one of the action, as in axes=angle,spin or "
+         "axes=s0,s3,a1. With auto it takes the two that the action depends on most."},
     {.name = "title",
      .type = PLG_PATH,
      .help = "A title of your own, in quotes if it has spaces; or none, or auto."},
@@ -60,6 +67,9 @@ enum plg_status plg_call_check_plot_options(const struct plg_call *call, struct 
     struct plg_column unit;
     if (typed(call, "x"))
         PLG_TRY(plg_unit_find(call->run->solver, typed(call, "x"), &unit, error));
+    struct plg_map_choice choice;
+    if (typed(call, "axes"))
+        PLG_TRY(plg_map_choice_parse(call->run->solver, typed(call, "axes"), &choice, error));
     PLG_TRY(check_limits(call, "xlim", error));
     PLG_TRY(check_limits(call, "ylim", error));
     for (size_t i = 0; i < call->count; i++)
@@ -160,5 +170,7 @@ void plg_call_note_unused(struct plg_call *call, const struct plg_page *page)
     }
     if (!metrics && !shows(page, &plg_pane_contours) && !plg_config_is(&call->options, "runs", "1"))
         note_idle(call, "runs", "the metrics of runs, and contours");
+    if (!shows(page, &plg_pane_policy))
+        note_idle(call, "axes", "the policy pane");
     note_axes(call, page);
 }

@@ -31,6 +31,8 @@ void plg_render_rows(const struct plg_call *call, const struct plg_text_column *
 /* The same for any array of objects. */
 void plg_render_columns(const struct plg_call *call, json_t *rows,
                         const struct plg_text_column *columns);
+/* Makes all of the result's rows the last table, for `export`, and prints nothing. */
+void plg_keep_rows(const struct plg_call *call, const struct plg_text_column *columns);
 /* The last table, or NULL: its "rows", its "lines" of cells from the head down, and for each column
  * whether it is aligned "right". */
 const json_t *plg_call_last_table(const struct plg_call *call);

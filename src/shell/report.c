@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "pg/setup.h"
+#include "run/episode.h"
 #include "run/measure.h"
+#include "shell/episode_text.h"
 #include "shell/render.h"
 #include "shell/report_text.h"
 #include "shell/session.h"
@@ -43,9 +45,15 @@ void plg_call_note_approximate(struct plg_call *call, bool approximate)
 static enum plg_status explain(struct plg_call *call, struct plg_replay *replay, uint32_t update,
                                const struct plg_work *work, struct plg_error *error)
 {
+    struct plg_episode_report first = {.number = 1};
+    struct plg_error absence;
+    const bool has_first =
+        plg_replay_episode(replay, update, 0, &call->arena, &first, work, &absence) == PLG_OK;
     PLG_TRY(plg_replay_seek(replay, update, PLG_JUST_MADE, work, error));
     struct plg_text text = {0};
     replay->solver->algorithm->family->explain(replay->solver, &text);
+    if (has_first)
+        plg_explain_episode(&first, &text);
     if (text.length > 0 && text.data[text.length - 1] == '\n')
         text.data[--text.length] = '\0';
     /* It is not said, since the leading numbers come before it. */

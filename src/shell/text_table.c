@@ -170,12 +170,24 @@ static void print_table(struct text_table *table)
     }
 }
 
+static void add_columns(struct text_table *table, const struct plg_text_column *columns)
+{
+    for (; columns->key && table->count < PLG_MAX_TEXT_COLUMNS; columns++)
+        if (!columns->hidden)
+            table->columns[table->count++] = *columns;
+}
+
 static void print_columns(struct text_table table, const struct plg_text_column *columns)
 {
-    for (; columns->key && table.count < PLG_MAX_TEXT_COLUMNS; columns++)
-        if (!columns->hidden)
-            table.columns[table.count++] = *columns;
+    add_columns(&table, columns);
     print_table(&table);
+}
+
+void plg_keep_rows(const struct plg_call *call, const struct plg_text_column *columns)
+{
+    struct text_table table = {.call = call, .rows = json_object_get(call->result, "rows")};
+    add_columns(&table, columns);
+    keep(&table);
 }
 
 void plg_render_rows(const struct plg_call *call, const struct plg_text_column *columns,

@@ -137,6 +137,7 @@ static void draw_body(struct plg_screen *screen, const struct plg_shell *shell)
                            sheet->columns >= LEAST_COLUMNS;
     const int kept = screen->log.scripted ? SCRIPTED_LINES : SHARED_LINES;
     const int shared = room - kept > least ? room - kept : least;
+    view->reply_lines = (size_t)fmax(has_panes ? room - SHARED_LINES : room, 1);
     const int log = has_panes ? plg_log_height(&screen->log, sheet, least, shared, room,
                                                view->featured.panes.length > 0)
                               : room;

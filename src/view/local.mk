@@ -6,6 +6,7 @@ libfront_a_SOURCES += \
 	src/view/contours.c \
 	src/view/critic.c \
 	src/view/curve.c \
+	src/view/episode.c \
 	src/view/figure_options.c \
 	src/view/kept_report.c \
 	src/view/knob.c \
@@ -14,6 +15,7 @@ libfront_a_SOURCES += \
 	src/view/moment.c \
 	src/view/page.c \
 	src/view/policy.c \
+	src/view/policy_map.c \
 	src/view/ranking.c \
 	src/view/rate.c \
 	src/view/recursion.c \

@@ -201,7 +201,6 @@ static void draw_part(struct plg_scene *scenes, size_t index)
     struct plg_scene *scene = &scenes[index];
     struct plg_page *page = scene->page;
     struct plg_figure *figure = &page->figures[index];
-    page->panes[index] = scene->pane;
     scene->columns =
         (int)((page->boxes[index].right - page->boxes[index].left) / page->magnification);
     scene->lines =
@@ -245,6 +244,8 @@ static void draw_panes(const struct plg_scene *scene, const struct chosen_panes 
     page->options = plg_figure_options_for(scene->view, chosen->choices[0].name, &page->arena);
     if (scene->medium == PLG_ON_SCREEN)
         plg_zoom_check(scene->view, count);
+    for (size_t i = 0; i < plg_min(count, tiling.count); i++)
+        page->panes[i] = scenes[i].pane;
     for (page->count = 0; page->count < plg_min(count, tiling.count); page->count++)
         draw_part(scenes, page->count);
     plg_page_apply_options(page, scene->medium);

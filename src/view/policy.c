@@ -1,9 +1,9 @@
 /* The pane of a policy on a finite MDP: arrows and values on a grid, J against the one probability
- * where there is only one, and otherwise bars. */
+ * where there is only one, and otherwise bars. Other tasks get the map of view/policy_map.h. */
 #include "base/vector.h"
 #include "exact/finite.h"
 #include "pg/setup.h"
-#include "view/pane.h"
+#include "view/policy_map.h"
 
 enum { MOST_BARS = 60, MOST_CELLS = 40000, CURVE_POINTS = 200 };
 
@@ -16,11 +16,6 @@ struct policy_values {
 static const struct plg_policy *policy_of(const struct plg_solver *solver)
 {
     return &plg_setup_of(solver)->policy;
-}
-
-static bool applies(const struct plg_solver *solver)
-{
-    return plg_setup_of(solver) && plg_finite_of(policy_of(solver));
 }
 
 static bool is_one_probability(const struct plg_policy *policy)
@@ -76,6 +71,8 @@ static enum plg_status compute(struct plg_replay *replay, uint32_t variant,
                                struct plg_error *error)
 {
     (void)variant;
+    if (!policy_of(replay->solver)->env->mdp)
+        return plg_policy_map_compute(replay->solver, work, arena, result, error);
     struct plg_arena scratch = {0};
     struct plg_exact *exact = plg_exact_for(plg_setup_of(replay->solver), &scratch);
     enum plg_status status = plg_arena_check(&scratch, "the policy's pane", error);
@@ -252,6 +249,10 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
 {
     const struct plg_policy *policy = policy_of(scene->run->solver);
     const struct plg_mdp *mdp = policy->env->mdp;
+    if (!mdp) {
+        plg_policy_map_draw(scene, figure);
+        return;
+    }
     const struct policy_values *policy_values = plg_scene_result(scene, scene->update, 0, figure);
     if (!policy_values)
         plg_text_add(&figure->title, "π");
@@ -267,9 +268,11 @@ static void draw(const struct plg_scene *scene, struct plg_figure *figure)
 
 const struct plg_pane plg_pane_policy = {
     .name = "policy",
-    .help = "The policy on a finite task: arrows and values on a grid, or bars.",
+    .help = "What the policy does. A finite task has arrows and values on a grid, or bars. A "
+            "control task has the action as a colour over two components of the observation, with "
+            "visited states as dots; axes= chooses the two.",
     .picture = true,
-    .applies = applies,
+    .applies = plg_solver_has_policy,
     .draw = draw,
     .compute = compute,
     .stance = PLG_AFTER_UPDATE,

@@ -25,7 +25,7 @@ static enum plg_status compute(struct plg_replay *replay, uint32_t variant,
 static void draw_recursion(const struct plg_scene *scene, struct plg_figure *figure)
 {
     const struct plg_epoch_report *report = plg_scene_report(scene, &plg_pane_recursion, 0, figure);
-    plg_text_add(&figure->title, "‖u−∇J‖");
+    plg_text_add(&figure->title, "‖u−∇Jᴴ‖");
     if (!report)
         return;
     plg_text_add(&figure->note, "updates %u to %u", report->steps[0].update,

@@ -3,6 +3,7 @@
 #include "probe/variance.h"
 
 #include "base/vector.h"
+#include "env/mdp/mdp.h"
 #include "view/kept_report.h"
 #include "view/series.h"
 
@@ -185,6 +186,13 @@ static size_t count_parts(const struct plg_scene *scene)
     return keep_narrow(report, chosen, count) < count ? 2 : 1;
 }
 
+/* Estimates aim at ∇Jᴴ, but a bandit has no horizon to speak of. */
+static bool is_cut_off(const struct plg_scene *scene)
+{
+    const struct plg_mdp *mdp = plg_setup_of(scene->run->solver)->env->mdp;
+    return !mdp || !plg_is_bandit(mdp);
+}
+
 static void scatter(const struct plg_scene *scene, const struct plg_variance_report *report,
                     struct plg_figure *figure)
 {
@@ -194,7 +202,8 @@ static void scatter(const struct plg_scene *scene, const struct plg_variance_rep
         count = keep_narrow(report, chosen, count);
     const size_t most_dots =
         plg_scene_is_fine(scene) ? PLG_MAX_DOTS : (size_t)(scene->columns * scene->lines) / 16;
-    figure->y.label = is_roomy(scene) || plg_scene_is_fine(scene) ? "across ∇J" : NULL;
+    const char *across = is_cut_off(scene) ? "across ∇Jᴴ" : "across ∇J";
+    figure->y.label = is_roomy(scene) || plg_scene_is_fine(scene) ? across : NULL;
     for (size_t c = 0; c < count; c++) {
         const struct plg_cloud *cloud = &report->rows[chosen[c]].cloud;
         struct plg_layer *dots =
@@ -209,12 +218,13 @@ static void scatter(const struct plg_scene *scene, const struct plg_variance_rep
                 plg_figure_add(figure, PLG_LINE, pen_of(report, chosen[c]),
                                label_of(report, chosen[c])));
     const struct plg_pen bold = {.bold = plg_scene_is_fine(scene)};
-    plg_layer_span(plg_figure_add(figure, PLG_ARROWS, bold, "∇J"), 0, 0, report->truth[0],
-                   report->truth[1]);
+    plg_layer_span(plg_figure_add(figure, PLG_ARROWS, bold, is_cut_off(scene) ? "∇Jᴴ" : "∇J"), 0, 0,
+                   report->truth[0], report->truth[1]);
 }
 
 /* With one dimension, each estimator has a strip, across which its dots are spread. */
-static void stack(const struct plg_variance_report *report, struct plg_figure *figure)
+static void stack(const struct plg_scene *scene, const struct plg_variance_report *report,
+                  struct plg_figure *figure)
 {
     figure->y = (struct plg_axis){.fixed = true, .min = 0.5 - (double)report->count, .max = 0.5};
     struct plg_layer *names = plg_figure_add(figure, PLG_Y_TICKS, (struct plg_pen){0}, NULL);
@@ -226,8 +236,9 @@ static void stack(const struct plg_variance_report *report, struct plg_figure *f
                             0.5 * (fmod(0.618 * (double)i, 1) - 0.5) - (double)k);
         plg_layer_add(names, (struct plg_datum){.y = -(double)k, .text = label_of(report, k)});
     }
-    plg_layer_point(plg_figure_add(figure, PLG_RULES, (struct plg_pen){0}, "∇J"), report->truth[0],
-                    0);
+    plg_layer_point(
+        plg_figure_add(figure, PLG_RULES, (struct plg_pen){0}, is_cut_off(scene) ? "∇Jᴴ" : "∇J"),
+        report->truth[0], 0);
 }
 
 static void draw_cloud(const struct plg_scene *scene, struct plg_figure *figure)
@@ -238,10 +249,10 @@ static void draw_cloud(const struct plg_scene *scene, struct plg_figure *figure)
         return;
     if (scene->part == 0)
         plg_text_add(&figure->note, "update %u, batches of %zu", report->update, report->dot_size);
-    figure->x.label = "along ∇J";
+    figure->x.label = is_cut_off(scene) ? "along ∇Jᴴ" : "along ∇J";
     figure->x.log = figure->y.log = false; /* half the dots would be lost */
     if (report->flat)
-        stack(report, figure);
+        stack(scene, report, figure);
     else
         scatter(scene, report, figure);
 }
@@ -285,7 +296,8 @@ static void draw_errors(const struct plg_scene *scene, struct plg_figure *figure
                             hypot(plg_variance_bias(row), sqrt(row->variance / batch)));
         }
     }
-    struct plg_layer *level = plg_figure_add(figure, PLG_LEVELS, (struct plg_pen){0}, "‖∇J‖");
+    struct plg_layer *level = plg_figure_add(figure, PLG_LEVELS, (struct plg_pen){0},
+                                             is_cut_off(scene) ? "‖∇Jᴴ‖" : "‖∇J‖");
     plg_layer_point(level, 0, report->gradient_norm);
 }
 

@@ -59,6 +59,7 @@ struct plg_view {
     struct plg_lab *lab;
     bool on_screen;        /* set by a front end that has panes and keys */
     bool has_pixels;       /* and by one that can draw them in pixels */
+    size_t reply_lines;    /* how many the screen shows beneath the panes; 0 without a screen */
     struct plg_keys *keys; /* or NULL; see plg_view_take_keys() */
     struct plg_view_params params;
     struct plg_zoom zoom;

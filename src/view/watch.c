@@ -1,28 +1,27 @@
-/* The policy at work: episodes drawn on random streams of their own, played one after another. */
+/* The policy at work. Episodes are drawn on random streams of their own, and played one after
+ * another. Beside the episode pane, it plays that pane's trajectory over and over. */
 #include <math.h>
 
 #include "base/vector.h"
-#include "pg/setup.h"
-#include "rollout/block.h"
-#include "view/pane.h"
+#include "view/episode.h"
 
-enum { LONGEST_EPISODE = 2000, MOST_FRAMES = 200 };
+enum { LONGEST_EPISODE = 2000 };
 
 /* In seconds: the rest after an episode, and how long one may go on once its policy is outdated. */
 static const double FRAME_TIME = 0.025, REST = 0.7, OUTDATED = 4;
 
-struct episode {
-    uint32_t update, number;
-    size_t steps;
-    float *observations, *actions; /* one after another; the last observation has no action */
-    double *returns;               /* before each observation */
-    float *states;
-    struct plg_film film; /* where the task has no drawing */
+/* A variant is an episode's number with these bits, which lie above any batch's size. */
+static const uint32_t OF_BATCH = 1U << 31, STILL = 1U << 30;
+
+struct clip {
+    uint32_t update, variant;
+    struct plg_recording recording;
 };
 
 struct player {
     unsigned run;
-    uint32_t update, number; /* of the episode that is wanted */
+    uint32_t update, variant; /* of the clip that is wanted */
+    uint32_t fresh_episodes;  /* that it has asked for */
     bool playing, lacking;
     double started, step, step_time;
 };
@@ -33,64 +32,41 @@ static bool applies(const struct plg_solver *solver)
     return setup && (setup->env->draw || setup->env->film);
 }
 
-static void gather(float *to, const float *rows, size_t stride, size_t count)
+static size_t number_of(const struct clip *clip)
 {
-    for (size_t k = 0; k < count; k++)
-        to[k] = rows[k * stride];
+    return clip->variant & ~(OF_BATCH | STILL);
 }
 
-static void transcribe(const struct plg_block *block, struct episode *episode)
+static enum plg_status record_fresh(const struct plg_solver *solver, const struct plg_work *work,
+                                    struct plg_arena *arena, struct clip *clip,
+                                    struct plg_error *error)
 {
-    const struct plg_env *env = block->policy->env;
-    const struct plg_samples *samples = &block->samples;
-    const size_t size = env->observation_size;
-    episode->steps = samples->count;
-    for (size_t t = 0; t < samples->count; t++) {
-        gather(episode->observations + t * size, samples->observation + t, samples->stride, size);
-        gather(episode->actions + t * env->action_size, samples->action + t, samples->stride,
-               env->action_size);
-        episode->returns[t + 1] = episode->returns[t] + block->reward[t];
-    }
-    gather(episode->observations + samples->count * size, block->rows->lanes.observation,
-           block->rows->lanes.stride, size);
+    const struct plg_setup *setup = plg_setup_of(solver);
+    struct plg_frozen policy = plg_frozen_alloc(&setup->policy, arena);
+    void *scratch = setup->policy.kernels->alloc_scratch(&setup->policy, arena);
+    PLG_TRY(plg_arena_check(arena, "an episode", error));
+    setup->policy.kernels->freeze(&policy, solver->theta, scratch);
+    const struct plg_recording_request request = {
+        &policy, plg_key_at(setup, PLG_FOR_WATCH, solver->update), number_of(clip),
+        plg_min(setup->params.H, LONGEST_EPISODE), clip->variant & STILL ? 1 : PLG_MOST_FRAMES};
+    return plg_recording_make(&request, work, arena, &clip->recording, error);
 }
 
-static enum plg_status record(struct plg_replay *replay, uint32_t number,
+static enum plg_status record(struct plg_replay *replay, uint32_t variant,
                               const struct plg_work *work, struct plg_arena *arena, void **result,
                               struct plg_error *error)
 {
-    const struct plg_solver *solver = replay->solver;
-    const struct plg_setup *setup = plg_setup_of(solver);
-    const struct plg_env *env = setup->env;
-    const size_t horizon = plg_min(setup->params.H, LONGEST_EPISODE);
-    struct plg_block *block = plg_block_alloc(&setup->policy, horizon, 1, arena);
-    struct plg_frozen policy = plg_frozen_alloc(&setup->policy, arena);
-    void *scratch = setup->policy.kernels->alloc_scratch(&setup->policy, arena);
-    struct episode *episode = PLG_NEW(arena, struct episode, 1);
-    const struct episode empty = {.update = solver->update,
-                                  .number = number,
-                                  .observations =
-                                      PLG_NEW(arena, float, (horizon + 1) * env->observation_size),
-                                  .actions = PLG_NEW(arena, float, horizon * env->action_size),
-                                  .returns = PLG_NEW(arena, double, horizon + 1),
-                                  .states = PLG_NEW(arena, float, (horizon + 1) * env->state_size)};
+    struct clip *clip = *result = PLG_NEW(arena, struct clip, 1);
     PLG_TRY(plg_arena_check(arena, "an episode", error));
-    setup->policy.kernels->freeze(&policy, solver->theta, scratch);
-    const struct plg_draw draw = {&policy, plg_key_at(setup, PLG_FOR_WATCH, solver->update), number,
-                                  1, NULL};
-    block->states = empty.states;
-    PLG_TRY(plg_block_roll(block, &draw, work, error));
-    *episode = empty;
-    transcribe(block, episode);
-    *result = episode;
-    if (env->draw)
-        return PLG_OK;
-    const struct plg_lane_rows *rows = block->rows;
-    const struct plg_lanes at_reset = {
-        .count = 1, .stride = rows->stride, .noise = rows->matrix + rows->moving * rows->stride};
-    /* Episode 0 is that of a still. */
-    return env->film(env, &at_reset, episode->actions, episode->steps, number ? MOST_FRAMES : 1,
-                     work, arena, &episode->film, error);
+    *clip = (struct clip){.update = replay->solver->update, .variant = variant};
+    if (!(variant & OF_BATCH))
+        return record_fresh(replay->solver, work, arena, clip, error);
+    struct plg_episode_report episode = {.number = number_of(clip)};
+    PLG_TRY(plg_replay_episode(replay, clip->update,
+                               variant & STILL ? PLG_EPISODE_STILL : PLG_EPISODE_FILM, arena,
+                               &episode, work, error));
+    clip->recording = episode.recording;
+    return PLG_OK;
 }
 
 struct figure_drawing {
@@ -125,7 +101,7 @@ static void add_shape(struct plg_drawing *drawing, const struct plg_shape *shape
                 layer, (struct plg_datum){.x = p[2 * i], .y = p[2 * i + 1], .text = shape->text});
 }
 
-static double show_frame(const struct episode *episode, size_t t, struct plg_figure *figure)
+static double show_frame(const struct plg_recording *episode, size_t t, struct plg_figure *figure)
 {
     const struct plg_film *film = &episode->film;
     const size_t last = film->count - 1;
@@ -136,8 +112,8 @@ static double show_frame(const struct episode *episode, size_t t, struct plg_fig
     return film->step_time;
 }
 
-static double draw_shapes(const struct plg_scene *scene, const struct episode *episode, size_t t,
-                          struct plg_figure *figure)
+static double draw_shapes(const struct plg_scene *scene, const struct plg_recording *episode,
+                          size_t t, struct plg_figure *figure)
 {
     const struct plg_env *env = plg_setup_of(scene->run->solver)->env;
     struct figure_drawing figure_drawing = {
@@ -157,43 +133,61 @@ static double draw_shapes(const struct plg_scene *scene, const struct episode *e
 }
 
 /* Returns the seconds for which a step is shown. */
-static double draw_step(const struct plg_scene *scene, const struct episode *episode, size_t t,
+static double draw_step(const struct plg_scene *scene, const struct clip *clip, size_t t,
                         struct plg_figure *figure)
 {
-    plg_text_add(&figure->title, "update %u", episode->update);
+    const struct plg_recording *episode = &clip->recording;
+    if (clip->variant & OF_BATCH) {
+        plg_text_add(&figure->title, "trajectory %zu", number_of(clip));
+        plg_scene_mark_step(scene, plg_min(t, episode->steps - 1));
+    } else {
+        plg_text_add(&figure->title, "update %u", clip->update);
+    }
     plg_text_add(&figure->note, "t %zu  return %s", t,
                  plg_number_brief(episode->returns[t], 3).text);
     return plg_setup_of(scene->run->solver)->env->draw ? draw_shapes(scene, episode, t, figure)
                                                        : show_frame(episode, t, figure);
 }
 
+/* Gives the variant of the episode pane's trajectory, or 0 if that pane is not on show. */
+static uint32_t shown_trajectory(const struct plg_scene *scene, uint32_t *update)
+{
+    size_t number;
+    if (plg_scene_shown_episode(scene, update, &number))
+        return OF_BATCH | (uint32_t)number;
+    *update = scene->update;
+    return 0;
+}
+
 static void want_another(const struct plg_scene *scene, struct player *player)
 {
+    const uint32_t shown = shown_trajectory(scene, &player->update);
     player->run = scene->run->id;
-    player->update = scene->update;
-    player->number++;
+    player->variant = shown ? shown : ++player->fresh_episodes;
     player->playing = false;
     plg_scene_again(scene, 0);
 }
 
-/* Until the episode that is wanted has come, the last one stands still. */
-static void play(const struct plg_scene *scene, const struct episode *episode,
-                 struct plg_figure *figure)
+/* Until the clip that is wanted has come, the last one stands still. */
+static void play(const struct plg_scene *scene, const struct clip *clip, struct plg_figure *figure)
 {
     struct player *player = scene->state;
-    if (!player->playing && episode->number == player->number) {
+    const double steps = (double)clip->recording.steps;
+    if (!player->playing && clip->variant == player->variant && clip->update == player->update) {
         player->playing = true;
         player->started = plg_clock();
         player->step = 0;
     } else if (player->playing) {
         player->step = (plg_clock() - player->started) / player->step_time;
     }
-    const double steps = (double)episode->steps, elapsed = plg_clock() - player->started;
-    player->step_time = draw_step(scene, episode, (size_t)fmin(player->step, steps), figure);
+    const double elapsed = plg_clock() - player->started;
+    player->step_time = draw_step(scene, clip, (size_t)fmin(player->step, steps), figure);
     if (!player->playing)
         return;
+    uint32_t update;
+    shown_trajectory(scene, &update);
     const bool training = plg_run_standing(scene->run).training;
-    const bool outdated = episode->update != scene->update && (!training || elapsed > OUTDATED);
+    const bool outdated = clip->update != update && (!training || elapsed > OUTDATED);
     if (outdated || elapsed > steps * player->step_time + REST)
         want_another(scene, player);
     else
@@ -204,19 +198,24 @@ static void play(const struct plg_scene *scene, const struct episode *episode,
 static void draw(const struct plg_scene *scene, struct plg_figure *figure)
 {
     struct player *player = scene->state;
-    const bool live = scene->medium == PLG_ON_SCREEN;
-    const bool settled = !plg_run_standing(scene->run).training;
+    uint32_t update;
+    const uint32_t shown = shown_trajectory(scene, &update);
     figure->bare = figure->equal_aspect = true;
-    if (live && (player->run != scene->run->id ||
-                 (player->lacking && settled && player->update != scene->update)))
+    if (scene->medium != PLG_ON_SCREEN) {
+        const struct clip *still = plg_scene_result(scene, update, shown | STILL, figure);
+        if (still)
+            draw_step(scene, still, still->recording.steps, figure);
+        return;
+    }
+    const bool settled = !plg_run_standing(scene->run).training;
+    const bool switched = ((shown | player->variant) & OF_BATCH) && shown != player->variant;
+    if (player->run != scene->run->id || switched ||
+        (player->lacking && settled && player->update != update))
         want_another(scene, player);
-    const struct episode *episode = plg_scene_result(scene, live ? player->update : scene->update,
-                                                     live ? player->number : 0, figure);
-    player->lacking = !episode;
-    if (episode && live)
-        play(scene, episode, figure);
-    else if (episode)
-        draw_step(scene, episode, episode->steps, figure);
+    const struct clip *clip = plg_scene_result(scene, player->update, player->variant, figure);
+    player->lacking = !clip;
+    if (clip)
+        play(scene, clip, figure);
 }
 
 const struct plg_pane plg_pane_watch = {

@@ -119,7 +119,7 @@ Test(view, plot_chooses_panes_and_a_mistake_changes_nothing)
     expect_panes("algo pg", "return+score:log");
     for (const char *const *wrong =
              PLG_WORDS("plot kl retrun", "plot kl x=miles", "plot kl smooth=0.9",
-                       "plot -return+score", "plot kl policy", "plot kl y=1");
+                       "plot -return+score", "plot kl contours", "plot kl y=1");
          *wrong; wrong++)
         expect_panes(*wrong, "return+score:log");
     expect_panes("env grid; plot gap kl; env cartpole", "return grad_norm w_relative w_gain");

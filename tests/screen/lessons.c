@@ -104,6 +104,7 @@ Test(lessons, from_a_file_resume_only_when_trusted)
 static const struct attempt {
     const char *lesson, *wrong, *right;
 } attempts[] = {
+    {"trajectory", "set baseline=5", "set baseline=10.2"},
     {"gradient", "set N=30; run 100", "set N=3"},
     {"baselines", "set baseline=4", "set baseline=21"},
     {"step-size", "set eta=0.001", "set eta=0.03"},

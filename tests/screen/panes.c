@@ -27,7 +27,7 @@ Test(panes, show_a_run_as_it_learns)
     await("^ return .* [0-9]{3,4} .*target");
     await("1000┤.*" CURVE);
     await("└0─.*traj─+2000");
-    await("‖∇J‖");
+    await("‖∇Jᴴ‖");
     await("‖w−w\\*‖/‖w\\*‖ +grey: unresolved");
     await("░░ floor");
 
@@ -209,7 +209,7 @@ Test(panes, an_idle_workbench_never_wakes)
 {
     start();
     type("set ref_samples=64; run 20\r");
-    await("‖∇J‖ [0-9]");
+    await("‖∇Jᴴ‖ [0-9]");
     clockid_t clock;
     cr_assert_eq(clock_getcpuclockid(session.pid, &clock), 0);
     struct timespec before, after = {0};

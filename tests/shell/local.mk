@@ -8,6 +8,7 @@ check_PROGRAMS += tests/test-shell
 tests_test_shell_SOURCES = \
 	tests/external/session.c \
 	tests/shell/autosave.c \
+	tests/shell/episode.c \
 	tests/shell/exactness.c \
 	tests/shell/files.c \
 	tests/shell/follow.c \
@@ -19,6 +20,7 @@ tests_test_shell_SOURCES = \
 	tests/shell/kept_files.c \
 	tests/shell/language.c \
 	tests/shell/manual.c \
+	tests/shell/policy_map.c \
 	tests/shell/program.c \
 	tests/shell/queue.c \
 	tests/shell/rates.c \

@@ -24,7 +24,8 @@ static const char *const not_looks[] = {"set",  "unset",   "pause", "wait", "qui
                                         "quit", "seconds", "table", NULL};
 /* These panes show what a command last found. They are drawn, but not compared. */
 static const char *const shows_a_result[] = {"cloud",    "errors",  "recursion", "weights",
-                                             "iterates", "sources", "spectrum",  NULL};
+                                             "iterates", "sources", "spectrum",  "episode",
+                                             "pulls",    NULL};
 
 static struct plg_text printed;
 static struct plg_stream stream;

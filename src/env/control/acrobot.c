@@ -84,6 +84,8 @@ static const struct plg_env env = {
     .reset = reset,
     .step = step,
     .draw = plg_draw_acrobot,
+    .legend = {.observations = PLG_WORDS("cos1", "sin1", "cos2", "sin2", "spin1", "spin2"),
+               .actions = PLG_WORDS("-1", "0", "+1")},
 };
 
 /* clang-format off */

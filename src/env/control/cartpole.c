@@ -61,6 +61,9 @@ static const struct plg_env env = {
     .reset = reset,
     .step = step,
     .draw = plg_draw_cartpole,
+    .legend = {.observations = PLG_WORDS("x", "speed", "angle", "spin"),
+               .actions = PLG_WORDS("push"),
+               .action_limit = 1},
 };
 
 /* clang-format off */

@@ -47,6 +47,8 @@ static const struct plg_env env = {
     .reset = reset,
     .step = step,
     .draw = plg_draw_cartpole_gym,
+    .legend = {.observations = PLG_WORDS("x", "speed", "angle", "spin"),
+               .actions = PLG_WORDS("left", "right")},
 };
 
 #define HELP                                                                                       \

@@ -40,17 +40,22 @@ static enum plg_status step(const struct plg_env *env, const struct plg_lanes *l
     return PLG_OK;
 }
 
-#define CAR(action_count, paper)                                                        \
-    (&(const struct plg_env){.state_size = 2,                                           \
-                             .observation_size = 2,                                     \
-                             .actions = (action_count),                                 \
-                             .action_size = 1,                                          \
-                             .observation_centre = (const float[]){-0.5F, 0},           \
-                             .observation_scale = (const float[]){1 / 0.9F, 1 / 0.02F}, \
-                             .reset_noise = 1,                                          \
-                             .reset = reset,                                            \
-                             .step = step,                                              \
-                             .draw = plg_draw_mountaincar,                              \
+#define CAR(action_count, paper)                                                         \
+    (&(const struct plg_env){.state_size = 2,                                            \
+                             .observation_size = 2,                                      \
+                             .actions = (action_count),                                  \
+                             .action_size = 1,                                           \
+                             .observation_centre = (const float[]){-0.5F, 0},            \
+                             .observation_scale = (const float[]){1 / 0.9F, 1 / 0.02F},  \
+                             .reset_noise = 1,                                           \
+                             .reset = reset,                                             \
+                             .step = step,                                               \
+                             .draw = plg_draw_mountaincar,                               \
+                             .legend.action_limit = 1,                                   \
+                             .legend.observations = PLG_WORDS("x", "speed"),             \
+                             .legend.actions = (action_count)                            \
+                                                   ? PLG_WORDS("left", "coast", "right") \
+                                                   : PLG_WORDS("push"),                  \
                              .data = &(const struct version){(action_count) > 0, (paper)}})
 
 /* clang-format off */

@@ -43,6 +43,9 @@ static const struct plg_env env = {
     .reset = reset,
     .step = step,
     .draw = plg_draw_pendulum,
+    .legend = {.observations = PLG_WORDS("cos", "sin", "spin"),
+               .actions = PLG_WORDS("torque"),
+               .action_limit = 2},
 };
 
 /* clang-format off */

@@ -299,8 +299,9 @@ static enum plg_status compile(struct plg_task *task, const double *params, stru
     PLG_TRY(compile_reset(of_reset, env, own, arena, error));
     PLG_TRY(compile_step(of_step, env, own, arena, error));
     PLG_TRY(compile_drawing(of_step, env, own, arena, error));
+    plg_task_fill_legend(of_step, env, arena);
     task->model = env;
-    return PLG_OK;
+    return plg_arena_check(arena, "the task", error);
 }
 
 static enum plg_status open_task(struct plg_task *task, const void *options,

@@ -29,5 +29,8 @@ enum { PLG_OUTPUTS_OF_A_SHAPE = 1 + PLG_MAX_OPERANDS };
 extern const struct plg_dialect plg_task_dialect;
 extern const struct plg_task_type plg_task_formula;
 plg_draw_function plg_draw_formula_task;
+/* Takes env->legend from the file's declarations, once they have compiled. */
+void plg_task_fill_legend(struct plg_compiler *compiler, struct plg_env *env,
+                          struct plg_arena *arena);
 
 #endif

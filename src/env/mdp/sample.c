@@ -98,6 +98,7 @@ enum plg_status plg_mdp_make_env(struct plg_task *task, const struct plg_mdp *md
                                 .reset = reset,
                                 .step = step,
                                 .draw = mdp->grid.rows ? plg_draw_grid : plg_draw_states,
+                                .legend.actions = mdp->action_names,
                                 .mdp = mdp,
                                 .data = sampler};
     *sampler = (struct sampler){env, start_thresholds, thresholds, outcomes};

@@ -138,8 +138,9 @@ enum plg_status plg_pg_draw(struct plg_pg *pg, struct plg_sampling sampling,
 void plg_pg_explain_batch(const struct plg_pg *pg, const char *symbol, struct plg_text *out)
 {
     const struct plg_tally *tally = &pg->batch.tally;
-    plg_text_add(out, "sample     %s = %.0f trajectories, %.0f steps, mean return %.5g\n", symbol,
-                 tally->trajectories, tally->steps, pg->solver.row[PLG_PG_RETURN]);
+    plg_text_add(out, "sample     %s = %.0f %s, %.0f step%s, mean return %.5g\n", symbol,
+                 tally->trajectories, tally->trajectories > 1 ? "trajectories" : "trajectory",
+                 tally->steps, tally->steps > 1 ? "s" : "", pg->solver.row[PLG_PG_RETURN]);
 }
 
 static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *error)

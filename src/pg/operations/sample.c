@@ -62,7 +62,8 @@ enum plg_status plg_sample(struct plg_scratch *scratch, const struct plg_samplin
                                               .weighted_gradient = sampling->g_at,
                                               .visits = batch->visits.capacity > 0 ? &batch->visits
                                                                                    : NULL,
-                                              .window = sampling->window};
+                                              .window = sampling->window,
+                                              .witness = scratch->witness};
     PLG_TRY(plg_sample_batch(&batch->sampler, &request, work, &batch->tally, error));
     if (batch->barrier_gradient && sampling->g) {
         plg_zero(dim, batch->barrier_gradient);
@@ -90,8 +91,10 @@ enum plg_status plg_grad_at(struct plg_scratch *scratch, struct plg_batch *batch
                             double *g_at, struct plg_tally *weights, const struct plg_work *work,
                             struct plg_error *error)
 {
-    const struct plg_batch_request request = {
-        .estimator = batch->estimator, .old = &scratch->other, .weighted_gradient = g_at};
+    const struct plg_batch_request request = {.estimator = batch->estimator,
+                                              .old = &scratch->other,
+                                              .weighted_gradient = g_at,
+                                              .witness = scratch->witness};
     plg_freeze(scratch, &scratch->other, at, work);
     PLG_TRY(pass_again(batch, request, work, weights, error));
     if (g_at)

@@ -98,7 +98,7 @@ static enum plg_status start(struct plg_call *call, struct plg_error *error)
     const bool reset = plotting->reset;
     PLG_TRY(plg_call_check_plot_options(call, error));
     PLG_TRY(plg_call_panes(call, reset, &plotting->panes, error));
-    static const char *const keys[] = {"panes", "x", "smooth", "runs", "tasks"};
+    static const char *const keys[] = {"panes", "x", "smooth", "runs", "tasks", "axes"};
     for (size_t i = 0; reset && i < PLG_COUNT_OF(keys); i++)
         plg_config_unset(chosen, keys[i]);
     if (reset && !plg_config_get(chosen, "lesson"))

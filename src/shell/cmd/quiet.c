@@ -1,21 +1,9 @@
 #include "shell/session.h"
 
-enum quietness { OFF, ON };
-
-static const struct plg_setting options[] = {
-    {.name = "state",
-     .type = PLG_CHOICE,
-     .flags = PLG_SETTING_BARE,
-     .words = PLG_WORDS("off", "on"),
-     .initial = "on",
-     .help = "off shows the replies again."},
-    {0},
-};
-
 static enum plg_status quiet_start(struct plg_call *call, struct plg_error *error)
 {
     (void)error;
-    plg_invocation_of(call)->active->script->quiet = *(enum quietness *)call->data == ON;
+    plg_invocation_of(call)->active->script->quiet = !plg_call_turns_off(call);
     return PLG_OK;
 }
 
@@ -28,7 +16,6 @@ const struct plg_command plg_command_quiet = {
     .example = "quiet; run 5; say Five updates later.",
     .topic = PLG_TOPIC_SCRIPT,
     .flags = PLG_COMMAND_LOOKS,
-    .options = options,
-    .data_size = sizeof(enum quietness),
+    .shared_options = plg_on_off_option,
     .start = quiet_start,
 };

@@ -16,7 +16,9 @@ const struct plg_command plg_command_step = {
     .name = "step",
     .usage = "[COUNT]",
     .summary = "Make an update, and show it term by term",
-    .help = "With a count it makes that many, and shows the last. It also gives what `status` and "
+    .help = "With a count it makes that many, and shows the last. Among the terms is g, the "
+            "estimate of the batch's first trajectory; `episode` shows its steps. It also gives "
+            "what `status` and "
             "`probe` give.",
     .example = "step 2",
     .topic = PLG_TOPIC_RUN,

@@ -1,24 +1,25 @@
 #include "shell/command.h"
 #include "view/view.h"
 
-enum watching { OFF, ON };
-
-static const struct plg_setting options[] = {
-    {.name = "state",
-     .type = PLG_CHOICE,
-     .flags = PLG_SETTING_BARE,
-     .words = PLG_WORDS("off", "on"),
-     .initial = "on",
-     .help = "off takes the pane away."},
-    {0},
-};
+/* Whether `episode` has put its pane up, and the run has not moved since. */
+static bool features_episode(struct plg_view *view)
+{
+    struct plg_text panes = {0};
+    plg_view_panes(view, &panes);
+    const bool featured = plg_name_starts_with(plg_text_string(&view->featured.panes), "episode");
+    plg_text_free(&panes);
+    return featured;
+}
 
 static enum plg_status switch_watch(struct plg_call *call, struct plg_error *error)
 {
-    const bool off = *(enum watching *)call->data == OFF;
+    const bool off = plg_call_turns_off(call);
+    const bool beside_episode = features_episode(call->view);
+    if (off && beside_episode)
+        plg_view_feature(call->view, "episode pulls");
     if (!off) {
         PLG_TRY(plg_view_check(call->view, "watch", error));
-        plg_view_feature(call->view, NULL);
+        plg_view_feature(call->view, beside_episode ? "episode watch" : NULL);
         if (plg_config_is(&call->lab->view, "layout", "text"))
             plg_config_unset(&call->lab->view, "layout");
     }
@@ -37,11 +38,11 @@ const struct plg_command plg_command_watch = {
     .help =
         "A pane plays one episode after another, each with the policy as it is when the episode "
         "starts, or as it was at the cursor. These episodes have random numbers of their own: "
-        "they change nothing and are not counted.",
+        "they change nothing and are not counted.\n"
+        "Just after `episode`, it plays that very trajectory instead, until the run moves.",
     .example = "watch",
     .topic = PLG_TOPIC_LOOK,
     .flags = PLG_COMMAND_LOOKS | PLG_COMMAND_NEEDS_TASK,
-    .options = options,
-    .data_size = sizeof(enum watching),
+    .shared_options = plg_on_off_option,
     .start = switch_watch,
 };

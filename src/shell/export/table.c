@@ -55,6 +55,24 @@ static void release(void *data)
     free(data);
 }
 
+/* In CSV, a list of numbers called x becomes the columns x_0, x_1 and so on. */
+static json_t *spread_lists(json_t *row)
+{
+    json_t *spread = json_object(), *value;
+    const char *key;
+    json_object_foreach(row, key, value)
+    {
+        if (!json_is_array(value))
+            json_object_set(spread, key, value);
+        for (size_t k = 0; k < json_array_size(value); k++) {
+            char name[64];
+            snprintf(name, sizeof name, "%s_%zu", key, k);
+            json_object_set(spread, name, json_array_get(value, k));
+        }
+    }
+    return spread;
+}
+
 /* An object with a null for every field that some row has, but for those that no cell can hold. */
 static json_t *blank_row(json_t *rows)
 {
@@ -73,8 +91,11 @@ static enum plg_status write_fields(void *data, FILE *file, const struct plg_wor
                                     struct plg_error *error)
 {
     const struct table *table = data;
-    json_t *rows = json_object_get(table->kept, "rows"), *blank = blank_row(rows);
+    json_t *rows = json_object_get(table->kept, "rows");
     struct plg_row_writer writer = {.file = file, .json = strcmp(table->extension, "json") == 0};
+    for (size_t i = 0; !writer.json && i < json_array_size(rows); i++)
+        json_array_set_new(rows, i, spread_lists(json_array_get(rows, i)));
+    json_t *blank = blank_row(rows);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_copy(blank);
         (writer.json ? json_object_update : json_object_update_existing)(row,

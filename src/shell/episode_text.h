@@ -1,0 +1,29 @@
+/* An episode in words: the table of `episode`, and the line that `step` gives to one g. */
+#ifndef PLG_SHELL_EPISODE_TEXT_H
+#define PLG_SHELL_EPISODE_TEXT_H
+
+#include "probe/episode.h"
+#include "shell/command.h"
+
+/* The call->data of `episode`. */
+struct plg_episode_call {
+    struct plg_episode_report episode;
+    size_t from;           /* the first step that the table shows */
+    struct plg_mixed rows; /* how many, as typed */
+    size_t shown;          /* how many it shows from there on; the last step is shown too */
+
+    /* Of the table that is being laid out: */
+    bool whole;         /* it is for `export`, and leaves nothing out */
+    size_t state_width; /* in columns */
+};
+
+/* A call->render for `episode`. */
+void plg_render_episode(const struct plg_call *call);
+
+/* Adds a line about the episode's g to the explanation of its update. */
+void plg_explain_episode(const struct plg_episode_report *episode, struct plg_text *explanation);
+
+/* Adds how the estimator turns rewards into weights. */
+void plg_explain_weights(const struct plg_episode_report *episode, struct plg_text *out);
+
+#endif
