@@ -5,6 +5,7 @@
 
 #include "base/vector.h"
 #include "probe/probe.h"
+#include "shell/terms.h"
 #include "shell/usage.h"
 #include "view/pane.h"
 
@@ -320,11 +321,27 @@ static void put_family(const struct survey *survey, struct shared_options *share
         put_item(row->name, NULL, row->help);
 }
 
+static void put_glossary(void)
+{
+    printf("\n## Glossary\n");
+    put_paragraphs(
+        "These are the terms that the screen, the replies and the lessons use, each with "
+        "its symbols and related words. `help` takes any of those, with spaces or hyphens.");
+    putchar('\n');
+    for (const struct plg_glossary_term *term = plg_terms; term->name; term++) {
+        struct plg_text others = {0};
+        for (const char *at = term->other_names; *at; at++)
+            plg_text_add(&others, "%s%c", *at == ' ' ? "," : "", *at);
+        put_item(term->name, others.data, term->meaning);
+        plg_text_free(&others);
+    }
+}
+
 int main(void)
 {
     static struct survey survey;
     take_survey(&survey);
-    printf("# polgrad-reference(7): every command, setting, algorithm, task and metric\n");
+    printf("# polgrad-reference(7): every command, setting, algorithm, task, metric and term\n");
     put_paragraphs(
         "This page is for looking things up, and `help NAME` gives the same words at the prompt. "
         "polgrad(1) explains how the parts fit together. `make reference` writes this page from "
@@ -349,6 +366,7 @@ int main(void)
     printf("\n## Panes\n\n`plot` and `export` take any metric, and these pictures.\n\n");
     for (const struct plg_pane *const *pane = plg_panes; *pane; pane++)
         put_item((*pane)->name, NULL, (*pane)->help);
+    put_glossary();
     for (size_t i = 0; i < survey.count; i++) {
         plg_solver_free(survey.solvers[i]);
         plg_plan_release(survey.plans[i]);

@@ -94,6 +94,7 @@ libfront_a_SOURCES += \
 	src/shell/shell.c \
 	src/shell/state_path.c \
 	src/shell/symptoms.c \
+	src/shell/terms.c \
 	src/shell/theorems.c \
 	src/shell/text_table.c \
 	src/shell/transcript.c \

@@ -1,9 +1,10 @@
-/* help: all of it comes from the rows that declare commands, tasks, settings and metrics. */
+/* help: all of it comes from the rows that declare commands, tasks, settings, metrics and terms. */
 #include <string.h>
 
 #include "formula/examples.h"
 #include "run/definitions.h"
 #include "shell/session.h"
+#include "shell/terms.h"
 #include "shell/usage.h"
 #include "view/pane.h"
 
@@ -22,9 +23,10 @@ static void say_overview(struct plg_call *call)
         plg_call_say(call, PLG_STYLE_PLAIN, "%-7s%s", topic_names[topic], plg_text_string(&line));
         plg_text_free(&line);
     }
-    plg_call_say(call, PLG_STYLE_NOTE,
-                 "`help NAME` explains a command, task, algorithm, setting or metric, and `list` "
-                 "names them. Try `run`, then `back 20`, `set eta=0.1` and `step`.");
+    plg_call_say(
+        call, PLG_STYLE_NOTE,
+        "`help NAME` explains a command, task, algorithm, setting, metric or term, and `list` "
+        "names them. Try `run`, then `back 20`, `set eta=0.1` and `step`.");
 }
 
 static void say_one_command(struct plg_call *call, const struct plg_command *command)
@@ -240,14 +242,41 @@ static bool explain_function(struct plg_call *call, struct plg_suggestion *topic
     return false;
 }
 
+static bool explain_term(struct plg_call *call, struct plg_suggestion *topic)
+{
+    for (const struct plg_glossary_term *term = plg_terms; term->name; term++)
+        plg_suggestion_offer(topic, term->name);
+    const struct plg_glossary_term *term = plg_term_find(topic->typed);
+    if (term) {
+        plg_call_say(call, PLG_STYLE_HEADING, "%s: a term", term->name);
+        plg_call_say(call, PLG_STYLE_PLAIN, "%s", term->meaning);
+    }
+    return term != NULL;
+}
+
+/* Several words are one name if they make a term, as in `help reward to go`. Otherwise the last is
+ * the name, as in `help algo npg`. */
+static const char *typed_name(struct plg_call *call)
+{
+    struct plg_text joined = {0};
+    for (size_t i = 0; i < call->count; i++)
+        plg_text_add(&joined, "%s%s", i ? " " : "", call->words[i]);
+    for (size_t i = 0; i < joined.length; i++)
+        if (joined.data[i] == ' ')
+            joined.data[i] = '-';
+    const char *name = plg_arena_string(&call->arena, plg_text_string(&joined));
+    plg_text_free(&joined);
+    return name && plg_term_find(name) ? name : call->words[call->count - 1];
+}
+
 static enum plg_status help_start(struct plg_call *call, struct plg_error *error)
 {
     if (call->count == 0) {
         say_overview(call);
         return PLG_OK;
     }
-    struct plg_suggestion topic = {.typed = call->words[call->count - 1]};
-    bool found = false;
+    struct plg_suggestion topic = {.typed = typed_name(call)};
+    bool found = explain_term(call, &topic);
     for (const struct plg_command *const *row = plg_commands; *row; row++)
         if (is(&topic, (*row)->name)) {
             say_command(call, *row);
@@ -272,6 +301,8 @@ static void help_complete(struct plg_completer *completer)
 {
     for (const struct plg_command *const *row = plg_commands; *row; row++)
         plg_offer(completer, "%s", (*row)->name);
+    for (const struct plg_glossary_term *term = plg_terms; term->name; term++)
+        plg_offer(completer, "%s", term->name);
     plg_offer_tasks(completer);
     plg_offer_algorithms(completer);
     plg_offer_estimators(completer, "");
@@ -283,11 +314,13 @@ const struct plg_command plg_command_help = {
     .name = "help",
     .alias = "?",
     .usage = "[NAME]",
-    .summary = "Explain a command, task, algorithm, setting or metric",
+    .summary = "Explain a command, task, algorithm, setting, metric or term",
+    .help = "A term is a word of the field, such as advantage, Fisher or reward to go, and `list "
+            "terms` names them. A word that has several meanings gets them all.",
     .example = "help srvr-npg",
     .topic = PLG_TOPIC_CHOOSE,
     .flags = PLG_COMMAND_LOOKS,
-    .max_words = 2,
+    .max_words = 4,
     .start = help_start,
     .complete = help_complete,
 };

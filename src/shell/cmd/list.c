@@ -1,5 +1,6 @@
 #include "formula/examples.h"
 #include "shell/command.h"
+#include "shell/terms.h"
 #include "view/pane.h"
 
 static void list_item(struct plg_call *call, const char *name, const char *summary)
@@ -73,6 +74,12 @@ static void list_commands(struct plg_call *call)
         list_item(call, (*row)->name, (*row)->summary);
 }
 
+static void list_terms(struct plg_call *call)
+{
+    for (const struct plg_glossary_term *term = plg_terms; term->name; term++)
+        list_item(call, term->name, term->meaning);
+}
+
 static const struct {
     const char *name, *other_names[2];
     void (*list)(struct plg_call *call);
@@ -84,6 +91,7 @@ static const struct {
     {"quantities", {"", ""}, list_quantities},
     {"panes", {"pictures", ""}, list_panes},
     {"commands", {"", ""}, list_commands},
+    {"terms", {"glossary", "words"}, list_terms},
 };
 
 static enum plg_status list_start(struct plg_call *call, struct plg_error *error)
@@ -110,7 +118,7 @@ static void list_complete(struct plg_completer *completer)
 
 const struct plg_command plg_command_list = {
     .name = "list",
-    .usage = "envs|algos|metrics|settings|quantities|panes|commands",
+    .usage = "envs|algos|metrics|settings|quantities|panes|commands|terms",
     .summary = "List what there is to choose from",
     .help = "Metrics, settings and quantities are those of the current run.",
     .example = "list algos",
