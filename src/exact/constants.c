@@ -26,7 +26,10 @@ struct plg_score_bounds plg_score_bounds(const struct plg_policy *policy)
         G = 2; /* a table and a bias */
     if (finite && finite->kind == PLG_POLICY_LOG_LINEAR)
         G = widest_difference(finite->mdp, finite->features);
-    return (struct plg_score_bounds){G, G * G / 4};
+    /* The mean of ‖ψ‖² is half that of ‖φ_a − φ_b‖² over two draws, which differ with a chance of
+     * 1 − 1/A at most. */
+    return (struct plg_score_bounds){G, G * G / 4,
+                                     G * G / 2 * (1 - 1 / (double)policy->env->actions)};
 }
 
 /* y(s) = E[w² | s] − 1 grows by the χ² divergence of each step, and is never a difference. */

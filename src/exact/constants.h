@@ -7,9 +7,10 @@
 /* ‖ψ‖ ≤ G and ‖∇² log π‖ ≤ M, for every θ, state and action. */
 struct plg_score_bounds {
     double G, M;
+    double mean_square; /* bounds the mean of ‖ψ‖² under π, in every state, as E-LS asks */
 };
 
-/* Both are NaN unless the policy is a softmax of logits that are linear in θ. */
+/* All are NaN unless the policy is a softmax of logits that are linear in θ. */
 struct plg_score_bounds plg_score_bounds(const struct plg_policy *policy);
 
 /* The variance of the importance weight Π old/now of a trajectory of `now`, of at most H steps. */

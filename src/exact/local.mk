@@ -2,6 +2,7 @@ libpolgrad_a_SOURCES += \
 	src/exact/baseline.c \
 	src/exact/bellman.c \
 	src/exact/best.c \
+	src/exact/comparator.c \
 	src/exact/constants.c \
 	src/exact/design.c \
 	src/exact/eliminate.c \
@@ -13,5 +14,6 @@ libpolgrad_a_SOURCES += \
 	src/exact/moments.c \
 	src/exact/regression.c \
 	src/exact/riccati.c \
+	src/exact/transfer.c \
 	src/exact/truncated.c \
 	src/exact/values.c

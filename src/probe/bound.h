@@ -7,25 +7,20 @@
 #ifndef PLG_PROBE_BOUND_H
 #define PLG_PROBE_BOUND_H
 
+#include "exact/comparator.h"
 #include "exact/constants.h"
 #include "pg/update.h"
 
 struct plg_bound_terms {
     double average_gap, bias, kl, step, direction;
-    double eta, G, M;
 };
 
 struct plg_bound {
-    struct plg_finite_exact *truth;
+    struct plg_comparator comparator;
     struct plg_score_bounds scores;
-    struct plg_best best;
-    double *best_visits; /* Σ γᵗ P(s_t = s) under the best policy */
     double *w, *w_star;
     double eta, updates, first_kl, largest_bias, gaps, squares, errors;
 };
-
-/* Why it does not apply to this solver, or NULL if it may. */
-const char *plg_bound_obstacle(const struct plg_solver *solver);
 
 /* γ and the policy are those of `solver`, which must outlive the bound. This and the next fail with
  * PLG_DIVERGED where the proposition turns out not to apply. */

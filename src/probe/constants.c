@@ -1,10 +1,12 @@
 /* Each constant comes from the model if there is one that gives it, and else from a sample. */
-#include "exact/constants.h"
+#include "probe/constants.h"
+
 #include "base/vector.h"
+#include "exact/constants.h"
 #include "exact/moments.h"
+#include "probe/path.h"
 #include "probe/spectrum.h"
 #include "probe/survey.h"
-#include "probe/theory.h"
 
 enum {
     SCORES = 256,
@@ -29,6 +31,13 @@ static void estimate(struct plg_constant *known, double value)
         *known = plg_constant_of(value, PLG_ESTIMATED);
 }
 
+/* The largest in a sample is too low if anything, so whatever else was seen may raise it. */
+static void raise_estimate(struct plg_constant *largest, double seen)
+{
+    if (largest->provenance == PLG_ESTIMATED && seen > largest->value)
+        *largest = plg_constant_of(seen, PLG_ESTIMATED);
+}
+
 /* What is infinite or too large to work out stays unavailable. */
 static enum plg_status unless_out_of_reach(enum plg_status status)
 {
@@ -37,7 +46,9 @@ static enum plg_status unless_out_of_reach(enum plg_status status)
 
 static enum plg_status ask_values(const struct constants_work *q)
 {
-    struct plg_exact *exact = q->subject->scratch->exact;
+    /* The theory is about J, without the run's regularisers. */
+    const struct plg_objective plain = {.gamma = q->setup->params.gamma};
+    struct plg_exact *exact = plg_exact_alloc(&q->setup->policy, plain, q->arena);
     const size_t dim = q->setup->dim;
     const double *theta = q->subject->update.theta;
     double J, gap, *vector = PLG_NEW(q->arena, double, dim);
@@ -59,7 +70,7 @@ static enum plg_status ask_finite_model(const struct constants_work *q)
     c->G = plg_constant_of(scores.G, PLG_EXACT);
     c->M = plg_constant_of(scores.M, PLG_EXACT);
     c->R = plg_constant_of(mdp->reward_noise > 0 ? NAN : mdp->reward_bound, PLG_EXACT);
-    if (q->setup->dim > mdp->pairs - mdp->states) /* more parameters than freedoms */
+    if (plg_fisher_is_always_singular(q->setup))
         c->mu_F = plg_constant_of(0, PLG_EXACT);
     if (q->subject->update.number > 0) {
         double W;
@@ -152,7 +163,8 @@ static enum plg_status sample_moments(const struct constants_work *q)
     gpomdp.entropy = 0;
     struct plg_series series[] = {
         {.estimator = gpomdp}, {.estimator = gpomdp}, {.estimator = gpomdp}};
-    series[1].estimator.credit = q->setup->estimator.credit;
+    if (q->setup->params.estimator == PLG_ESTIMATOR_REINFORCE)
+        series[1].estimator.credit = PLG_CREDIT_WHOLE_RETURN;
     struct plg_survey survey = {.policy = &q->now,
                                 .old = &q->old,
                                 .horizon = q->setup->params.H,
@@ -162,11 +174,15 @@ static enum plg_status sample_moments(const struct constants_work *q)
     double *mean = PLG_NEW(q->arena, double, q->setup->dim);
     PLG_TRY(plg_survey_start(&survey, q->work, q->arena, q->error));
     PLG_TRY(plg_survey_extend(&survey, q->setup->params.ref_samples, q->work, q->error));
-    const double n = (double)survey.drawn;
-    plg_series_mean(&survey, &series[1], mean);
-    estimate(&q->constants->sigma2, plg_series_variance(&survey, &series[0]));
-    estimate(&q->constants->nu, plg_series_variance(&survey, &series[1]) * (1 - 1 / n) +
-                                    plg_dot(q->setup->dim, mean, mean));
+    /* A sample mean's square exceeds ‖∇Jᴴ‖² by σ²/n on average. Where the gradient is lost in the
+     * noise, taking that away may leave less than 0, and so put ν below the variance. */
+    const double sigma2 = plg_series_variance(&survey, &series[0]);
+    plg_series_mean(&survey, &series[0], mean);
+    const double slope =
+        fmax(plg_dot(q->setup->dim, mean, mean) - sigma2 / (double)survey.drawn, 0);
+    estimate(&q->constants->sigma2, sigma2);
+    estimate(&q->constants->nu, plg_series_variance(&survey, &series[1]) + slope);
+    raise_estimate(&q->constants->R, survey.largest_reward);
     if (q->subject->update.number > 0)
         estimate(&q->constants->W, plg_survey_weight_variance(&survey));
     return PLG_OK;
@@ -180,11 +196,15 @@ static enum plg_status ask_fisher(const struct constants_work *q)
     PLG_TRY(
         plg_true_fisher_at(q->subject, update->theta, update->number, q->work, &fisher, q->error));
     q->constants->live = fisher.live;
-    if (q->constants->mu_F.provenance == PLG_EXACT)
+    if (q->constants->mu_F.provenance == PLG_EXACT && q->constants->G.provenance == PLG_EXACT)
         return PLG_OK;
     PLG_TRY(plg_spectrum_find(fisher.F, q->setup->policy.row_width, q->work, &spectrum, q->error));
-    q->constants->mu_F =
-        plg_constant_of(spectrum.least, fisher.reference ? PLG_ESTIMATED : PLG_EXACT);
+    if (q->constants->mu_F.provenance != PLG_EXACT)
+        q->constants->mu_F =
+            plg_constant_of(spectrum.least, fisher.reference ? PLG_ESTIMATED : PLG_EXACT);
+    /* F is a mean of ψψᵀ, and also of −∇² log π. */
+    raise_estimate(&q->constants->G, sqrt(spectrum.largest));
+    raise_estimate(&q->constants->M, spectrum.largest);
     return PLG_OK;
 }
 

@@ -1,5 +1,6 @@
 libpolgrad_a_SOURCES += \
 	src/probe/accuracy.c \
+	src/probe/assumptions.c \
 	src/probe/bias.c \
 	src/probe/bound.c \
 	src/probe/constants.c \
@@ -9,10 +10,14 @@ libpolgrad_a_SOURCES += \
 	src/probe/estimators.c \
 	src/probe/eval.c \
 	src/probe/inside.c \
+	src/probe/liu.c \
+	src/probe/liu_theorems.c \
+	src/probe/log_linear.c \
 	src/probe/newton_rates.c \
 	src/probe/noise.c \
 	src/probe/optimum.c \
 	src/probe/policy_map.c \
+	src/probe/path.c \
 	src/probe/probe.c \
 	src/probe/san_rate.c \
 	src/probe/series.c \
@@ -23,4 +28,5 @@ libpolgrad_a_SOURCES += \
 	src/probe/theory.c \
 	src/probe/theory_table.c \
 	src/probe/truth.c \
+	src/probe/vanilla.c \
 	src/probe/variance.c

@@ -11,6 +11,7 @@ struct trajectory_outcome {
 /* What one block leaves. */
 struct plg_survey_slot {
     size_t trajectories;
+    double largest_reward;
     double *sums;                        /* [series][dim] */
     struct trajectory_outcome *outcomes; /* [series][trajectory] */
     float *importance;                   /* [trajectory] */
@@ -180,6 +181,9 @@ static enum plg_status survey_block(void *context, size_t block, size_t slot_ind
                                   .count = plg_min(survey->block_size, more->total - first)};
     PLG_TRY(plg_block_roll(worker->block, &draw, more->work, error));
     slot->trajectories = draw.count;
+    const float *rewards = worker->block->reward;
+    slot->largest_reward =
+        fabsf(rewards[cblas_isamax((blasint)worker->block->samples.count, rewards, 1)]);
     regroup_samples(worker);
     plg_zero(survey->series_count * dim, slot->sums);
     for (size_t k = 0; k < survey->series_count; k++) {
@@ -229,6 +233,7 @@ static void merge(void *context, size_t slot_index)
         if (importance->kept < PLG_MAX_WEIGHTS)
             importance->first[importance->kept++] = slot->importance[j];
     }
+    survey->largest_reward = fmax(survey->largest_reward, slot->largest_reward);
     survey->drawn += slot->trajectories;
 }
 

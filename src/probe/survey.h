@@ -51,6 +51,7 @@ struct plg_survey {
     size_t dot_size;        /* the trajectories in one dot */
 
     size_t drawn;
+    double largest_reward; /* in size */
     struct plg_importance importance;
 
     size_t block_size;

@@ -18,8 +18,9 @@ struct plg_finding {
     const struct plg_subject *subject; /* the run at the last update that counts */
     struct plg_arena *arena;
     void *own;        /* the theorem's `size` bytes, zeroed */
-    uint32_t updates; /* K; `conclude` may lower it, if the theorem covers only the first ones */
+    uint32_t updates; /* K; the theorem may lower it, if it covers only the first ones */
     size_t seeds;     /* how many paths are observed; above 1, the left side is their mean */
+    bool bounding;    /* it is for `bound`, and not for `theory` */
 
     /* The theorem fills these in: */
     struct plg_theory_table constants, settings;
@@ -33,6 +34,15 @@ struct plg_observation {
     double left;   /* the quantity that the theorem bounds, after so many updates */
     double latest; /* if that is a mean over the iterates, its value at the latest one alone */
 };
+
+/* The mean of a quantity over the iterates before this one, which is NaN at update 0. `sum` keeps
+ * their sum from call to call, and starts again with each seed. */
+static inline double plg_mean_before(double *sum, uint32_t update, double latest)
+{
+    const double before = update > 0 ? *sum : 0;
+    *sum = before + latest;
+    return update > 0 ? before / update : __builtin_nan("");
+}
 
 /* The right side is a sum of these. */
 struct plg_term {

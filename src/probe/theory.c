@@ -1,186 +1,230 @@
-/* The formulas of appendix E of Liu et al., and of the ABC assumption of Yuan, Gower and Lazaric
- * (2022). Without a discount, H stands in for 1/(1−γ). */
+/* The settings that the theorems of Liu et al. prescribe, from the constants at one iterate. */
 #include "probe/theory.h"
 
+#include <stdio.h>
+
 #include "base/vector.h"
+#include "pg/pg.h"
+#include "probe/assumptions.h"
 
-/* The paper's symbols. An unavailable one is NaN, and so is all that follows from it. */
-struct symbols {
-    double R, G, M, L, mu, sigma2, W, gap, eps;
-    double gamma, horizon; /* 1/(1−γ) */
-    double dim;
-};
-
-static void add(struct plg_theory_table *table, const char *name, const char *meaning, double value,
-                bool exact, double in_use)
+enum plg_liu_method plg_liu_method_of(const struct plg_setup *setup)
 {
-    plg_table_add_setting(table, name, meaning, value, exact ? PLG_EXACT : PLG_ESTIMATED, in_use);
+    if (plg_has_subproblem(setup))
+        return setup->recursive ? PLG_LIU_SRVR_NPG : PLG_LIU_NPG;
+    return setup->recursive ? PLG_LIU_SRVR_PG : PLG_LIU_PG;
 }
 
-static bool is_exact(struct plg_constant constant)
+/* The symbols, with the provenance of each bit of plg_liu_setting's `uses`. */
+struct labelled_symbols {
+    struct plg_liu_symbols s;
+    enum plg_provenance bounds, mu, sigma2, W, gap;
+};
+
+static struct labelled_symbols symbols_at(const struct plg_setup *setup,
+                                          const struct plg_constants *c)
 {
-    return constant.provenance == PLG_EXACT;
+    const double gamma = setup->params.gamma;
+    const double horizon = gamma < 1 ? 1 / (1 - gamma) : (double)setup->params.H;
+    const bool gap_known = c->gap.provenance == PLG_EXACT;
+    return (struct labelled_symbols){{.R = c->R.value,
+                                      .G = c->G.value,
+                                      .M = c->M.value,
+                                      .mu = c->mu_F.value > 0 ? c->mu_F.value : NAN,
+                                      .sigma2 = c->sigma2.value,
+                                      .W = c->W.value,
+                                      .gap = gap_known ? c->gap.value : 2 * c->R.value * horizon,
+                                      .kl = NAN,
+                                      .gamma = gamma,
+                                      .horizon = horizon,
+                                      .dim = (double)setup->dim},
+                                     plg_worse(c->R.provenance, c->G.provenance),
+                                     c->mu_F.provenance,
+                                     c->sigma2.provenance,
+                                     c->W.provenance,
+                                     gap_known ? PLG_EXACT : PLG_ESTIMATED};
+}
+
+static void add_setting(struct plg_theory_table *table, const struct labelled_symbols *from,
+                        const char *name, struct plg_liu_setting setting, double in_use)
+{
+    const enum plg_provenance sources[] = {from->bounds, from->mu, from->sigma2, from->W,
+                                           from->gap};
+    enum plg_provenance provenance = PLG_EXACT;
+    for (size_t bit = 0; bit < PLG_COUNT_OF(sources); bit++)
+        if (setting.uses >> bit & 1)
+            provenance = plg_worse(provenance, sources[bit]);
+    if (setting.formula)
+        plg_table_add_setting(table, name, setting.formula, setting.value, provenance, in_use);
+}
+
+static void list_settings(const struct plg_subject *subject, const struct labelled_symbols *from,
+                          const struct plg_liu_settings *p, struct plg_theory_table *table)
+{
+    const struct plg_setup *setup = subject->setup;
+    const struct plg_pg_params *params = &setup->params;
+    const bool by_sgd = setup->sampled && params->solver == PLG_SOLVER_SGD;
+    add_setting(table, from, "eta", p->eta, params->eta);
+    add_setting(table, from, "updates", p->K, subject->update.number);
+    add_setting(table, from, "N", p->N, plg_batch_in_use(setup));
+    add_setting(table, from, "B", p->B, (double)params->B);
+    add_setting(table, from, "m", p->m, setup->epoch_length > 0 ? (double)params->m : NAN);
+    add_setting(table, from, "H", p->H, (double)params->H);
+    add_setting(table, from, "T", p->T, by_sgd ? (double)params->sgd_iters : NAN);
+    add_setting(table, from, "trajectories", p->trajectories,
+                setup->sampled ? subject->solver->row[PLG_PG_TRAJECTORIES] : NAN);
 }
 
 static void add_constant(struct plg_theory_table *table, const char *name, const char *meaning,
                          struct plg_constant constant)
 {
-    add(table, name, meaning, constant.value, is_exact(constant), NAN);
+    plg_table_add_constant(table, name, meaning, constant.value, constant.provenance);
 }
 
-/* Lemma B.1. */
-static double truncation_bound(const struct symbols *s, double H)
+static void list_shared_constants(const struct plg_constants *c,
+                                  const struct labelled_symbols *from,
+                                  struct plg_theory_table *table)
 {
-    if (s->gamma == 1)
-        return NAN;
-    return s->G * s->R * s->horizon * (H + 1 + s->gamma * s->horizon) * pow(s->gamma, H);
-}
-
-/* The least H whose squared bound is within ε. The iterates rise to it. */
-static double least_horizon(const struct symbols *s)
-{
-    double H = 1;
-    while (pow(truncation_bound(s, H), 2) > s->eps && H < 1e15)
-        H += ceil(log(sqrt(s->eps) / truncation_bound(s, H)) / log(s->gamma) + 1e-9);
-    return isfinite(truncation_bound(s, H)) ? H : NAN;
-}
-
-static double batch_in_use(const struct plg_setup *setup)
-{
-    return !setup->sampled || setup->params.N.unit[0] ? NAN : setup->params.N.count;
-}
-
-static void list_constants(const struct plg_setup *setup, const struct plg_constants *c,
-                           const struct symbols *s, struct plg_theory_table *table)
-{
-    const bool bounded = is_exact(c->R) && is_exact(c->G);
-    const double N = setup->sampled ? batch_in_use(setup) : INFINITY;
     add_constant(table, "R", "largest |reward|", c->R);
     add_constant(table, "G", "largest ‖ψ‖", c->G);
     add_constant(table, "M", "largest ‖∇² log π‖", c->M);
     add_constant(table, "mu_F", "least eigenvalue of F", c->mu_F);
     add_constant(table, "sigma2", "variance of GPOMDP, no baseline", c->sigma2);
     add_constant(table, "W", "variance of the last step's weights", c->W);
-    add(table, "L", "smoothness of J, 2MR/(1−γ)²", s->L, bounded, NAN);
-    add_constant(table, "nu", "E‖g‖², no baseline", c->nu);
-    add(table, "abc_A", "E‖u‖² ≤ 2A·gap + B‖∇Jᴴ‖² + C", 0, true, NAN);
-    add(table, "abc_B", "1 − 1/N", 1 - 1 / N, true, NAN);
-    add(table, "abc_C", "ν/N", c->nu.value / N, is_exact(c->nu), NAN);
+    plg_table_add_constant(table, "L", "smoothness of J, 2MR/(1−γ)²",
+                           (double)plg_liu_smoothness(&from->s), from->bounds);
+}
+
+static void list_drift(const struct plg_setup *setup, const struct labelled_symbols *from,
+                       struct plg_theory_table *table)
+{
+    if (setup->recursive)
+        plg_table_add_constant(table, "C_gamma", "Lemma I.1's, corrected",
+                               (double)plg_liu_drift(&from->s), plg_worse(from->bounds, from->W));
+}
+
+static void list_gap(const struct labelled_symbols *from, struct plg_theory_table *table)
+{
+    plg_table_add_constant(table, "gap",
+                           from->gap == PLG_EXACT ? "J* − J" : "J* − J, at most 2R/(1−γ)",
+                           (double)from->s.gap, from->gap);
+}
+
+static void list_every_constant(const struct plg_setup *setup, const struct plg_constants *c,
+                                const struct labelled_symbols *from, struct plg_theory_table *table)
+{
+    const double N = setup->sampled ? plg_batch_in_use(setup) : INFINITY;
+    const bool reinforce = setup->params.estimator == PLG_ESTIMATOR_REINFORCE;
+    double truncation = (double)plg_liu_truncation(&from->s, (long double)setup->params.H);
+    /* A sample's R and G are too low if anything, and a bias that is known may show it. */
+    if (from->bounds == PLG_ESTIMATED && truncation < c->truncation_bias.value)
+        truncation = c->truncation_bias.value;
+    list_shared_constants(c, from, table);
+    add_constant(table, "nu",
+                 reinforce ? "E‖g‖² of REINFORCE, no baseline" : "E‖g‖² of GPOMDP, no baseline",
+                 c->nu);
+    plg_table_add_constant(table, "abc_A", "E‖u‖² ≤ 2A·gap + B‖∇Jᴴ‖² + C", 0, PLG_EXACT);
+    plg_table_add_constant(table, "abc_B", "1 − 1/N", 1 - 1 / N, PLG_EXACT);
+    plg_table_add_constant(table, "abc_C", "ν/N", c->nu.value / N, c->nu.provenance);
     add_constant(table, "truncation_bias", "‖∇J − ∇Jᴴ‖", c->truncation_bias);
-    add(table, "truncation_bound", "its bound in Lemma B.1",
-        truncation_bound(s, (double)setup->params.H), bounded, NAN);
-    add(table, "gap", is_exact(c->gap) ? "J* − J" : "J* − J, at most 2R/(1−γ)", s->gap,
-        is_exact(c->gap), NAN);
-}
-
-struct prescription {
-    const char *theorem;
-    double eta, updates, N, B, m;
-    const char *of_eta, *of_updates, *of_N, *of_B, *of_m;
-};
-
-static struct prescription prescribe(const struct symbols *s, bool recursive, bool natural)
-{
-    const double G2 = s->G * s->G, L = s->L, mu = s->mu > 0 ? s->mu : NAN, eps = s->eps;
-    const double drift = 72 * G2 * (2 * G2 + s->M) * (s->W + 1) * s->gamma;
-    struct prescription p;
-    if (!recursive && !natural) {
-        p = (struct prescription){"Theorem E.1, for PG",
-                                  .eta = 1 / (4 * L),
-                                  .of_eta = "1/(4L)",
-                                  .updates = 32 * L * s->gap / eps,
-                                  .of_updates = "32 L gap/ε",
-                                  .N = 6 * s->sigma2 / eps,
-                                  .of_N = "6σ²/ε"};
-    } else if (!recursive) {
-        p = (struct prescription){"Theorem E.2, for NPG", .eta = mu * mu / (4 * G2 * L),
-                                  .of_eta = "μ²/(4G²L)",
-                                  .updates = 32 * L * G2 * G2 * s->gap / (mu * mu * eps),
-                                  .of_updates = "32 L G⁴ gap/(μ²ε)"};
-    } else if (!natural) {
-        p = (struct prescription){"Corollary E.3, for SRVR-PG",
-                                  .eta = 1 / (4 * L),
-                                  .of_eta = "1/(4L)",
-                                  .updates = 64 * L * s->gap / eps,
-                                  .of_updates = "64 L gap/ε",
-                                  .N = 12 * s->sigma2 / eps,
-                                  .of_N = "12σ²/ε",
-                                  .m = 1 / sqrt(s->horizon * eps),
-                                  .of_m = "√((1−γ)/ε)",
-                                  .of_B = "72ηG²(2G²+M)(W+1)γm/(M(1−γ)³)"};
-        p.B = p.eta * drift * pow(s->horizon, 3) / s->M * p.m;
-    } else {
-        p = (struct prescription){"Theorem E.4, for SRVR-NPG",
-                                  .eta = mu / (8 * L),
-                                  .of_eta = "μ/(8L)",
-                                  .of_updates = "24 G² gap/(ηε)",
-                                  .N = 3 * (8 * G2 / mu + 2) * s->sigma2 / eps,
-                                  .of_N = "3(8G²/μ + 2)σ²/ε",
-                                  .m = 1 / sqrt(eps),
-                                  .of_m = "1/√ε",
-                                  .of_B = "∝ (W+1)/ε^¾"};
-        p.updates = 24 * G2 * s->gap / (p.eta * eps);
-        p.B = (p.eta / mu + p.eta / (4 * G2)) * s->R * drift * pow(s->horizon, 5) /
-              (L * pow(eps, 0.75));
-    }
-    return p;
-}
-
-/* Proposition G.1: the SGD iterations that bring E‖w − w*‖² down to what (G.1) asks. */
-static double sgd_iterations(const struct symbols *s)
-{
-    const double reach = s->R * s->horizon * s->horizon, size = s->G * s->G * reach / s->mu;
-    const double wanted = s->eps / (4 * pow(s->G, 4) + 2 * s->mu * s->mu);
-    return 4 * pow((size + 2 * reach) * sqrt(s->dim) + size, 2) / (s->mu * wanted);
-}
-
-static double whole(double count)
-{
-    return count < 1 ? 1 : ceil(count);
+    plg_table_add_constant(table, "truncation_bound", "τ, its bound in Lemma B.1", truncation,
+                           from->bounds);
+    list_gap(from, table);
+    list_drift(setup, from, table);
 }
 
 struct plg_theory plg_theory_apply(const struct plg_subject *subject, const struct plg_constants *c,
                                    double eps)
 {
     const struct plg_setup *setup = subject->setup;
-    const struct plg_pg_params *params = &setup->params;
-    const bool recursive = setup->recursive, natural = plg_has_subproblem(setup);
-    struct symbols s = {.R = c->R.value,
-                        .G = c->G.value,
-                        .M = c->M.value,
-                        .mu = c->mu_F.value,
-                        .sigma2 = c->sigma2.value,
-                        .W = c->W.value,
-                        .eps = eps,
-                        .gamma = params->gamma,
-                        .horizon = params->gamma < 1 ? 1 / (1 - params->gamma) : (double)params->H,
-                        .dim = (double)setup->dim};
-    s.L = 2 * s.M * s.R * s.horizon * s.horizon;
-    s.gap = is_exact(c->gap) ? c->gap.value : 2 * s.R * s.horizon;
-    struct plg_theory theory = {.damped = natural && params->damping > 0};
-    if (theory.damped)
-        s.mu = fmax(s.mu, 0) + params->damping * c->live;
-    list_constants(setup, c, &s, &theory.constants);
-
-    const struct prescription p = prescribe(&s, recursive, natural);
-    const bool bounded = is_exact(c->R) && is_exact(c->G);
-    const bool firm = bounded && (!natural || is_exact(c->mu_F));
-    struct plg_theory_table *table = &theory.settings;
-    theory.theorem = p.theorem;
-    add(table, "eta", p.of_eta, p.eta, firm, params->eta);
-    add(table, "updates", p.of_updates, whole(p.updates), firm && is_exact(c->gap),
-        subject->update.number);
-    if (p.of_N)
-        add(table, "N", p.of_N, whole(p.N), is_exact(c->sigma2) && (!natural || firm),
-            batch_in_use(setup));
-    if (recursive) {
-        add(table, "B", p.of_B, whole(p.B), firm && is_exact(c->W), (double)params->B);
-        add(table, "m", p.of_m, whole(p.m), true,
-            setup->epoch_length > 0 ? (double)params->m : NAN);
+    struct labelled_symbols from = symbols_at(setup, c);
+    struct plg_theory theory = {.damped = plg_has_subproblem(setup) && setup->params.damping > 0};
+    if (theory.damped) {
+        from.s.mu = fmax(c->mu_F.value, 0) + setup->params.damping * c->live;
+        from.mu = from.mu == PLG_EXACT ? PLG_EXACT : PLG_ESTIMATED;
     }
-    add(table, "H", "truncation bound² ≤ ε", least_horizon(&s), bounded, (double)params->H);
-    if (natural)
-        add(table, "T", "Proposition G.1", whole(sgd_iterations(&s)), firm,
-            setup->sampled && params->solver == PLG_SOLVER_SGD ? (double)params->sgd_iters : NAN);
+    list_every_constant(setup, c, &from, &theory.constants);
+    const struct plg_liu_settings p =
+        plg_liu_for_stationarity(plg_liu_method_of(setup), &from.s, eps);
+    list_settings(subject, &from, &p, &theory.settings);
     return theory;
+}
+
+static void prescribe_for_stationarity(struct plg_finding *finding, double eps)
+{
+    const struct plg_liu_finding *own = finding->own;
+    const struct plg_setup *setup = finding->subject->setup;
+    const struct labelled_symbols from = symbols_at(setup, &own->constants);
+    const struct plg_theory theory = plg_theory_apply(finding->subject, &own->constants, eps);
+    list_shared_constants(&own->constants, &from, &finding->constants);
+    list_gap(&from, &finding->constants);
+    list_drift(setup, &from, &finding->constants);
+    finding->settings = theory.settings;
+    snprintf(finding->note, sizeof finding->note, "%s",
+             theory.damped ? "Its μ is μ_F plus the damping."
+             : own->constants.mu_F.value == 0 && plg_has_subproblem(setup)
+                 ? "F is singular at this iterate, so it says nothing."
+                 : "");
+}
+
+/* A softmax loses its curvature as it becomes deterministic, and so does every run that ends well.
+ */
+static bool has_become_singular(const struct plg_liu_finding *own)
+{
+    return own->has_path && own->constants.mu_F.value == 0 && own->path.mu_F > 0;
+}
+
+static void explain_gap_theorem(struct plg_finding *finding)
+{
+    const struct plg_liu_finding *own = finding->own;
+    const char *name = finding->theorem->name;
+    if (!own->has_path)
+        snprintf(finding->note, sizeof finding->note, "Theorem %s promises nothing here: %.200s.",
+                 name, own->reason.message);
+    else if (has_become_singular(own))
+        snprintf(finding->note, sizeof finding->note,
+                 "F has become singular, so Theorem %s takes μ_F from the start.", name);
+    else if (own->constants.mu_F.value == 0)
+        snprintf(finding->note, sizeof finding->note,
+                 "F is singular, so Theorem %s says nothing. " PLG_WHERE_FISHER_SPEAKS ".", name);
+    else if (finding->floor >= own->path.first_gap)
+        snprintf(finding->note, sizeof finding->note,
+                 "The floor √ε_bias/(1−γ) is above the first gap, so Theorem %s promises no "
+                 "more than the run began with.",
+                 name);
+}
+
+/* Damping cannot stand in for μ_F here, since ε_bias is that of the undamped w*. */
+static void prescribe_for_gap(struct plg_finding *finding, double eps)
+{
+    const struct plg_liu_finding *own = finding->own;
+    const struct plg_setup *setup = finding->subject->setup;
+    const enum plg_provenance start = own->has_path ? PLG_EXACT : PLG_UNAVAILABLE;
+    struct labelled_symbols from = symbols_at(setup, &own->constants);
+    from.s.gap = own->has_path ? own->path.first_gap : NAN;
+    from.s.kl = own->has_path ? own->path.first_kl : NAN;
+    from.gap = start;
+    finding->floor = own->has_path ? plg_path_floor(&own->path) : NAN;
+    struct plg_theory_table *table = &finding->constants;
+    list_shared_constants(&own->constants, &from, table);
+    list_drift(setup, &from, table);
+    plg_table_add_constant(table, "gap_0", "Δ, the gap at the start", (double)from.s.gap, start);
+    plg_table_add_constant(table, "kl_0", "KL(π* ‖ π) at the start", (double)from.s.kl, start);
+    plg_table_add_constant(table, "eps_bias", "largest transferred error so far",
+                           own->path.largest_bias, start);
+    if (has_become_singular(own)) {
+        from.s.mu = own->path.mu_F;
+        plg_table_add_constant(table, "mu_F_0", "μ_F at the start", own->path.mu_F, PLG_EXACT);
+    }
+    const struct plg_liu_settings p = plg_liu_for_gap(own->method, &from.s, eps);
+    list_settings(finding->subject, &from, &p, &finding->settings);
+    explain_gap_theorem(finding);
+}
+
+enum plg_status plg_liu_prescribe(struct plg_finding *finding, double eps,
+                                  const struct plg_work *work, struct plg_error *error)
+{
+    struct plg_liu_finding *own = finding->own;
+    PLG_TRY(plg_constants_find(finding->subject, work, &own->constants, error));
+    (own->global ? prescribe_for_gap : prescribe_for_stationarity)(finding, eps);
+    return PLG_OK;
 }

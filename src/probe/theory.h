@@ -1,29 +1,45 @@
-/* The constants of the convergence theory at one iterate, and the settings that the theorems of
- * Liu, Zhang, Başar and Yin (2020) prescribe from them. */
+/* The theorems of Liu, Zhang, Başar and Yin (2020) for their four methods: E.1 to E.4 on the
+ * gradient, and 4.6, 4.9, 4.11 and 4.13 on the gap. */
 #ifndef PLG_PROBE_THEORY_H
 #define PLG_PROBE_THEORY_H
 
+#include "probe/constants.h"
+#include "probe/liu.h"
+#include "probe/path.h"
 #include "probe/theorem.h"
 
-/* G, M and R hold everywhere if they are exact. The rest are taken at this θ. */
-struct plg_constants {
-    struct plg_constant R, G, M, mu_F;
-    struct plg_constant sigma2, nu; /* the variance of GPOMDP; E‖g‖² of the run's estimator */
-    struct plg_constant W;          /* between the last two iterates */
-    struct plg_constant truncation_bias, gap;
-    double live; /* the share of ν that damping is relative to */
+/* The `own` of a finding of any of them. */
+struct plg_liu_finding {
+    enum plg_liu_method method;
+    bool global;             /* it is about the gap */
+    bool has_path;           /* the task has a model that gives the run's gaps */
+    struct plg_error reason; /* why not */
+    struct plg_path path;
+
+    /* For `bound`: */
+    double sum, longest_step;
+    double *solver_errors; /* [update], as means over the seeds */
+    double *truncated;     /* scratch for ∇Jᴴ */
+    struct plg_liu_symbols symbols;
+    struct plg_liu_guarantee guarantee;
+
+    struct plg_constants constants; /* after `prescribe` */
 };
 
-enum plg_status plg_constants_find(const struct plg_subject *subject, const struct plg_work *work,
-                                   struct plg_constants *constants, struct plg_error *error);
+/* The method nearest to the run's algorithm, and its theorems. */
+enum plg_liu_method plg_liu_method_of(const struct plg_setup *setup);
+const struct plg_theorem *plg_liu_theorem_of(const struct plg_setup *setup, bool global);
 
+/* The `prescribe` of them all. It takes the constants at the subject's θ. */
+enum plg_status plg_liu_prescribe(struct plg_finding *finding, double eps,
+                                  const struct plg_work *work, struct plg_error *error);
+
+/* Every constant, and the settings of the stationarity theorem. */
 struct plg_theory {
-    const char *theorem; /* such as "Theorem E.1, for PG" */
-    bool damped;         /* μ_F + damping stands in for μ_F */
+    bool damped; /* in these settings, μ_F plus the damping stands in for μ_F */
     struct plg_theory_table constants, settings;
 };
 
-/* For a mean ‖∇J‖² of at most `eps`, by the theorem nearest to the run's algorithm. */
 struct plg_theory plg_theory_apply(const struct plg_subject *subject,
                                    const struct plg_constants *constants, double eps);
 

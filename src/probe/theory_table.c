@@ -26,12 +26,26 @@ void plg_table_add_constant(struct plg_theory_table *table, const char *name, co
     plg_table_add_setting(table, name, meaning, value, provenance, NAN);
 }
 
-long double plg_table_value(const struct plg_theory_table *table, const char *name)
+static const struct plg_theory_row *find(const struct plg_theory_table *table, const char *name)
 {
     for (size_t i = 0; i < table->count; i++)
         if (strcmp(table->rows[i].name, name) == 0)
-            return table->rows[i].value;
-    return NAN;
+            return &table->rows[i];
+    return NULL;
+}
+
+void plg_table_add_missing(struct plg_theory_table *table, const struct plg_theory_table *other)
+{
+    for (const struct plg_theory_row *row = other->rows; row < other->rows + other->count; row++)
+        if (!find(table, row->name))
+            plg_table_add_setting(table, row->name, row->meaning, row->value, row->provenance,
+                                  row->in_use);
+}
+
+long double plg_table_value(const struct plg_theory_table *table, const char *name)
+{
+    const struct plg_theory_row *row = find(table, name);
+    return row ? row->value : NAN;
 }
 
 long double plg_whole_count(long double count)

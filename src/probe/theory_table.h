@@ -39,6 +39,8 @@ void plg_table_add_constant(struct plg_theory_table *table, const char *name, co
                             double value, enum plg_provenance provenance);
 void plg_table_add_setting(struct plg_theory_table *table, const char *name, const char *formula,
                            long double value, enum plg_provenance provenance, double in_use);
+/* Adds the rows of `other` whose names the table lacks. */
+void plg_table_add_missing(struct plg_theory_table *table, const struct plg_theory_table *other);
 /* NaN if there is no such row. */
 long double plg_table_value(const struct plg_theory_table *table, const char *name);
 

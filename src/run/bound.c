@@ -175,6 +175,7 @@ enum plg_status plg_run_bound(struct plg_run *run, struct plg_finding *finding, 
     const struct plg_theorem *theorem = finding->theorem;
     struct bound_walk walk = {run, finding, .work = work, .error = error};
     PLG_TRY(plg_arena_check(finding->arena, "the bound", error));
+    finding->bounding = true;
     if (theorem->in_expectation && theorem->in_expectation(finding->subject->solver))
         finding->seeds = seeds;
     PLG_TRY(theorem->start(finding, work, error));

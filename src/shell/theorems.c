@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "shell/render.h"
+#include "shell/session.h"
+
+static const char *const provenances[] = {"exact", "estimated", "unavailable"};
 
 void plg_offer_theorems(struct plg_completer *completer)
 {
@@ -33,7 +35,6 @@ long double plg_get_figure(const json_t *row, const char *key)
 static void put_table(struct plg_call *call, const char *key, const struct plg_theory_table *table,
                       bool of_settings)
 {
-    static const char *const provenances[] = {"exact", "estimated", "unavailable"};
     json_t *rows = json_array();
     for (const struct plg_theory_row *row = table->rows; row < table->rows + table->count; row++) {
         json_t *object = json_object();
@@ -79,7 +80,7 @@ static void spell_figure(const struct plg_text_cell *cell, struct plg_text *out)
     plg_text_add(out, "%s", plg_spell_figure(plg_get_figure(cell->row, cell->key)).text);
 }
 
-static void spell_in_use(const struct plg_text_cell *cell, struct plg_text *out)
+void plg_spell_plain_figure(const struct plg_text_cell *cell, struct plg_text *out)
 {
     plg_text_add(out, "%s", plg_spell_figure(plg_get_number(cell->row, cell->key)).text);
 }
@@ -96,12 +97,43 @@ void plg_render_constants(const struct plg_call *call, const char *key)
     plg_render_columns(call, json_object_get(call->result, key), columns);
 }
 
+static void render_labelled(const struct plg_call *call, const json_t *rows, const char *label)
+{
+    struct plg_text line = {0};
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        if (strcmp(plg_get_string(row, "label"), label) != 0)
+            continue;
+        const long double value = plg_get_figure(row, "value");
+        char item[96];
+        snprintf(item, sizeof item, "%s%s%s", plg_get_string(row, "name"), isnan(value) ? "" : " ",
+                 isnan(value) ? "" : plg_spell_figure(value).text);
+        if (line.length == 0) {
+            plg_text_add(&line, "%-14s%s", label, item);
+        } else if (plg_text_columns(line.data, line.length) + 3 + strlen(item) >
+                   plg_shell_width(call->shell)) {
+            plg_shell_emit(call->shell, PLG_STYLE_PLAIN, &line);
+            plg_text_add(&line, "%-14s%s", "", item);
+        } else {
+            plg_text_add(&line, " · %s", item);
+        }
+    }
+    if (line.length > 0)
+        plg_shell_emit(call->shell, PLG_STYLE_PLAIN, &line);
+}
+
+void plg_render_constants_briefly(const struct plg_call *call, const char *key)
+{
+    for (size_t i = 0; i < PLG_COUNT_OF(provenances); i++)
+        render_labelled(call, json_object_get(call->result, key), provenances[i]);
+}
+
 void plg_render_prescribed(const struct plg_call *call, const char *key)
 {
     static const struct plg_text_column columns[] = {
         {.key = "name", .heading = "setting"},
         {.key = "prescribed", .spell = spell_figure, .right = true},
-        {.key = "in_use", .heading = "in use", .spell = spell_in_use, .right = true},
+        {.key = "in_use", .heading = "in use", .spell = plg_spell_plain_figure, .right = true},
         {.key = "label"},
         {.key = "formula"},
         {0},
@@ -120,8 +152,12 @@ void plg_call_decline(struct plg_call *call, const struct plg_theorem *theorem, 
 void plg_call_say_theorems(struct plg_call *call, const struct plg_solver *solver)
 {
     struct plg_text names = {0};
-    plg_theorems_list(solver, &names);
+    const bool prescribing = call->command == &plg_command_theory;
+    for (const struct plg_theorem *const *theorem = plg_theorems; *theorem; theorem++)
+        if ((*theorem)->suits(solver) && (!prescribing || (*theorem)->prescribe))
+            plg_text_add(&names, "%s%s", names.length ? ", " : "", (*theorem)->name);
     if (strchr(plg_text_string(&names), ','))
-        plg_call_say(call, PLG_STYLE_NOTE, "`%s NAME` takes %s.", call->command->name, names.data);
+        plg_call_say(call, PLG_STYLE_NOTE, "`%s NAME` takes %s%s.", call->command->name, names.data,
+                     prescribing && plg_setup_of(solver) ? ", or constants" : "");
     plg_text_free(&names);
 }

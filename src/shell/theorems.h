@@ -3,7 +3,7 @@
 #define PLG_SHELL_THEOREMS_H
 
 #include "probe/theorem.h"
-#include "shell/command.h"
+#include "shell/render.h"
 
 void plg_offer_theorems(struct plg_completer *completer);
 
@@ -15,6 +15,10 @@ void plg_put_prescribed(struct plg_call *call, const char *key,
 /* Each prints such an array as a table. */
 void plg_render_constants(const struct plg_call *call, const char *key);
 void plg_render_prescribed(const struct plg_call *call, const char *key);
+/* The constants run on in lines, grouped by their labels, without their meanings. */
+void plg_render_constants_briefly(const struct plg_call *call, const char *key);
+/* For a column of numbers that doubles hold. */
+void plg_spell_plain_figure(const struct plg_text_cell *cell, struct plg_text *out);
 
 /* Four significant digits, at any size; a dash for NaN. A count below a million is given in full.
  */

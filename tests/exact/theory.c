@@ -4,7 +4,9 @@
 #include <stdio.h>
 
 #include "exact/fixture.h"
+#include "exact/moments.h"
 #include "probe/bound.h"
+#include "run/bound.h"
 
 /* False if the run diverges, which leaves the bound over the updates before that. */
 static bool follow(struct plg_bound *bound, struct plg_solver *solver, size_t updates)
@@ -106,10 +108,7 @@ static struct plg_constants constants_of(struct plg_subject subject)
 
 static double prescribed(const struct plg_theory *theory, const char *name)
 {
-    for (size_t i = 0; i < theory->settings.count; i++)
-        if (strcmp(theory->settings.rows[i].name, name) == 0)
-            return (double)theory->settings.rows[i].value;
-    return -1;
+    return (double)plg_table_value(&theory->settings, name);
 }
 
 Test(theory, exact_constants_and_what_follows_from_them)
@@ -171,4 +170,187 @@ Test(theory, estimates_are_near_the_exact_constants)
     cr_expect(sampled.M.value <= exact.M.value && sampled.M.value > exact.M.value / 3);
     plg_solver_free(solver);
     close_fixture(&f);
+}
+
+static long double between(struct plg_stream *stream, double low, double high)
+{
+    return low * pow(high / low, plg_stream_uniform(stream));
+}
+
+static struct plg_liu_symbols random_symbols(struct plg_stream *stream)
+{
+    struct plg_liu_symbols s = {.R = between(stream, 1e-2, 1e3), .dim = 5};
+    s.G = between(stream, 0.1, 10);
+    s.M = s.G * s.G / 4;
+    s.mu = s.M * between(stream, 1e-6, 1);
+    s.horizon = between(stream, 1.01, 1000);
+    s.gamma = 1 - 1 / s.horizon;
+    s.sigma2 = s.M * s.R * s.R * powl(s.horizon, 3) * between(stream, 1e-4, 1);
+    s.W = between(stream, 1e-3, 10);
+    s.gap = s.R * s.horizon * between(stream, 1e-3, 2);
+    s.kl = between(stream, 1e-2, 10);
+    return s;
+}
+
+static struct plg_liu_guarantee guarantee_of(enum plg_liu_method method,
+                                             const struct plg_liu_symbols *s,
+                                             const struct plg_liu_settings *p)
+{
+    const struct plg_liu_run run = {p->eta.value, p->N.value, p->B.value,
+                                    p->m.value,   p->H.value, p->delta.value};
+    const struct plg_liu_guarantee guarantee = plg_liu_guarantee(method, s, &run);
+    cr_expect(run.eta < guarantee.largest_eta);
+    return guarantee;
+}
+
+/* The settings are the paper's, and the guarantees are derived apart from them. */
+Test(theory, the_prescribed_settings_bring_each_bound_within_eps)
+{
+    struct plg_stream stream = plg_stream_open((struct plg_key){.seed = 1}, 0);
+    for (enum plg_liu_method method = PLG_LIU_PG; method <= PLG_LIU_SRVR_NPG; method++) {
+        double nearest_gap = 0, nearest_gradient = 0;
+        for (size_t i = 0; i < 500; i++) {
+            const struct plg_liu_symbols s = random_symbols(&stream);
+            const long double eps = s.gap * between(&stream, 1e-4, 1);
+            struct plg_liu_settings p = plg_liu_for_gap(method, &s, eps);
+            struct plg_liu_guarantee guarantee = guarantee_of(method, &s, &p);
+            double terms[3];
+            plg_liu_gap_terms(&s, &guarantee, p.eta.value, p.K.value, terms);
+            const double gap = (terms[0] + terms[1] + terms[2]) / (double)eps;
+            cr_expect_leq(gap, 1, "method %d", method);
+            nearest_gap = fmax(nearest_gap, gap);
+
+            /* These take J* − J for the most that Jᴴ can rise, which it is for a long H. */
+            p = plg_liu_for_stationarity(method, &s, eps);
+            p.H.value = INFINITY;
+            guarantee = guarantee_of(method, &s, &p);
+            const double gradient =
+                (double)((guarantee.gradient.start / p.K.value + guarantee.gradient.rest) / eps);
+            cr_expect_leq(gradient, 1 + 1e-12, "method %d", method);
+            nearest_gradient = fmax(nearest_gradient, gradient);
+        }
+        cr_expect(nearest_gap > 0.2 && nearest_gradient > 0.2, "method %d: %g and %g", method,
+                  nearest_gap, nearest_gradient);
+    }
+}
+
+/* One state with two actions, of which the first pays R, and one parameter with G = 1. This is the
+ * variance of g(θ) − g_w(θ − d) over every trajectory of H steps, divided by d². */
+static double enumerated_drift(double R, double gamma, unsigned H, double theta, double d)
+{
+    const double now = 1 / (1 + exp(-theta)), old = 1 / (1 + exp(d - theta));
+    double mean = 0, square = 0;
+    for (unsigned actions = 0; actions < 1U << H; actions++) {
+        double chance = 1, weight = 1, z_now = 0, z_old = 0, x = 0;
+        for (unsigned t = 0; t < H; t++) {
+            const unsigned first = actions >> t & 1;
+            chance *= first ? now : 1 - now;
+            weight *= first ? old / now : (1 - old) / (1 - now);
+            z_now += first - now;
+            z_old += first - old;
+            x += pow(gamma, t) * R * first * (z_now - weight * z_old);
+        }
+        mean += chance * x;
+        square += chance * x * x;
+    }
+    return (square - mean * mean) / (d * d);
+}
+
+Test(theory, the_corrected_lemma_holds_where_the_printed_one_fails)
+{
+    double nearest = 0;
+    for (unsigned i = 0; i < 60; i++) {
+        const double R = pow(10, i % 5), gamma = 0.001 + 0.25 * (i % 4), d = 0.01;
+        const struct plg_liu_symbols s = {
+            .R = R, .G = 1, .M = 0.25, .W = expm1(10 * d * d / 4), .horizon = 1 / (1 - gamma)};
+        const double drift = enumerated_drift(R, gamma, 10, 0.1 * i - 3, d);
+        nearest = fmax(nearest, drift / (double)plg_liu_drift(&s));
+    }
+    cr_expect(nearest <= 1 && nearest > 1e-3, "%g", nearest);
+    const double R = 1e6, printed = 24 * R * 2.25 * 1.001 * 0.5 / pow(0.5, 5);
+    cr_expect_gt(enumerated_drift(R, 0.5, 10, 1, 0.01), 10 * printed);
+}
+
+static double largest_mean_square_score(const struct plg_finite_exact *f, double *row)
+{
+    double largest = 0;
+    for (size_t s = 0; s < f->mdp->states; s++) {
+        double mean = 0;
+        for (size_t a = 0; a < f->mdp->actions; a++) {
+            plg_table_row(f->table, PLG_ROW_SCORE, s, a, row, f->scratch);
+            mean += f->table->probability[s * f->mdp->actions + a] *
+                    plg_dot(f->exact.policy->row_width, row, row);
+        }
+        largest = fmax(largest, mean);
+    }
+    return largest;
+}
+
+/* The second difference of the objective along a random direction. */
+static double curvature_of(struct fixture *f, struct plg_stream *stream)
+{
+    const double step = 1e-3;
+    double *v = doubles(f, f->dim), *moved = doubles(f, f->dim), sum = -2 * value_at(f, f->theta);
+    for (size_t i = 0; i < f->dim; i++)
+        v[i] = plg_stream_uniform(stream) - 0.5;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        plg_copy(f->dim, f->theta, moved);
+        plg_axpy(f->dim, sign * step / plg_norm(f->dim, v), v, moved);
+        sum += value_at(f, moved);
+    }
+    return fabs(sum) / (step * step);
+}
+
+/* Each true value, as a share of the bound that `theory abc` gives for it. */
+static void measure_els_shares(uint32_t trial, double shares[4])
+{
+    struct plg_stream stream = plg_stream_open((struct plg_key){.seed = trial}, 0);
+    const double gamma = 0.1 + 0.3 * (trial % 3), entropy = trial % 5 == 0 ? 10 : 0;
+    const bool table = trial % 2, reinforce = trial % 4 < 2;
+    struct fixture f;
+    char text[200];
+    snprintf(text, sizeof text, "states=%u actions=%u branching=2 instance=%u features=2",
+             1 + trial / 2 % 3, 2 + trial / 6 % 3, trial);
+    open_task(&f, &plg_task_garnet, text);
+    snprintf(text, sizeof text, "policy=%s gamma=%g H=3 entropy=%g estimator=%s",
+             table ? "tabular" : "log-linear", gamma, entropy,
+             entropy > 0 ? "exact"
+             : reinforce ? "reinforce"
+                         : "gpomdp");
+    struct plg_solver *solver = new_solver(&f, "pg", text);
+    const struct plg_subject subject = subject_of(&f, solver);
+    struct plg_finding finding = plg_finding_open(&plg_theorem_abc, &subject);
+    MUST(plg_theorem_abc.start(&finding, &alone, &fault));
+    MUST(plg_theorem_abc.conclude(&finding, &fault));
+
+    use_policy(&f, table ? PLG_POLICY_TABULAR : PLG_POLICY_LOG_LINEAR,
+               (struct plg_objective){gamma, entropy, 0}, trial + 1);
+    const struct plg_finite_exact *truth = plg_finite_exact_of(f.exact);
+    const struct plg_moment_request request = {reinforce, gamma, 3, NULL};
+    struct plg_moments moments;
+    double J, *vector = doubles(&f, f.dim);
+    const double curvature = curvature_of(&f, &stream);
+    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &fault));
+    MUST(plg_exact_moments(truth->table, &request, &moments, &alone, &fault));
+    const double score = largest_mean_square_score(truth, vector);
+    MUST(plg_exact_truncated(f.exact, f.theta, 3, &J, vector, &alone, &fault));
+    const double truths[] = {score, curvature, moments.second,
+                             plg_distance(f.dim, vector, f.exact->gradient)};
+    const char *const names[] = {"els_G2", "L", "nu", "tau"};
+    for (size_t i = 0; i < 4; i++)
+        shares[i] =
+            fmax(shares[i], truths[i] / (double)plg_table_value(&finding.constants, names[i]));
+    plg_solver_free(solver);
+    close_fixture(&f);
+}
+
+Test(theory, the_els_constants_bound_what_they_claim_to)
+{
+    double shares[4] = {0};
+    for (uint32_t trial = 0; trial < 180; trial++)
+        measure_els_shares(trial, shares);
+    for (size_t i = 0; i < 4; i++) {
+        cr_log_info("constant %zu was reached to %.2f", i, shares[i]);
+        cr_expect(shares[i] <= 1 + 1e-9 && shares[i] > 0.05, "constant %zu: %g", i, shares[i]);
+    }
 }

@@ -82,8 +82,8 @@ static void say_verdict(struct plg_call *call, const struct plg_finding *finding
                      finding->seeds > 1 ? ", as a mean of few seeds may; try more" : "");
     else if (report->right > finding->ceiling)
         plg_call_say(call, PLG_STYLE_NOTE,
-                     "The bound holds but says nothing yet: no policy here is worse than %s.",
-                     plg_spell_figure(finding->ceiling).text);
+                     "The bound holds but says nothing yet, since %s can never pass %s.",
+                     finding->theorem->left, plg_spell_figure(finding->ceiling).text);
 }
 
 static void render(const struct plg_call *call)

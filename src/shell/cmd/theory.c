@@ -1,11 +1,16 @@
 #include "probe/theory.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "run/bound.h"
 #include "shell/inquiry.h"
 #include "shell/render.h"
 #include "shell/theorems.h"
+
+/* With more constants and settings than this, a reply would not fit a screen of 24 lines. */
+enum { MOST_ROWS = 14 };
 
 struct theory_call {
     struct plg_inquiry inquiry;
@@ -61,7 +66,9 @@ static void tell_arrivals(struct plg_call *call, const struct plg_finding *findi
 
 static void render_theorem(const struct plg_call *call)
 {
-    plg_render_constants(call, "constants");
+    const size_t rows = json_array_size(json_object_get(call->result, "constants")) +
+                        json_array_size(json_object_get(call->result, "settings"));
+    (rows > MOST_ROWS ? plg_render_constants_briefly : plg_render_constants)(call, "constants");
     plg_render_prescribed(call, "settings");
 }
 
@@ -97,29 +104,111 @@ static enum plg_status tell_theorem(struct plg_call *call, const struct plg_subj
     return PLG_OK;
 }
 
-static enum plg_status tell_theory(struct plg_call *call, const struct plg_subject *subject,
+static void spell_with_label(const json_t *row, struct plg_text *out)
+{
+    if (!row)
+        return;
+    const char *label = plg_get_string(row, "label");
+    plg_text_add(out, "%s %-11s", plg_spell_figure(plg_get_figure(row, "prescribed")).text, label);
+}
+
+static const json_t *row_named(const struct plg_call *call, const char *key, const char *name)
+{
+    const json_t *rows = json_object_get(call->result, key);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        if (strcmp(plg_get_string(json_array_get(rows, i), "name"), name) == 0)
+            return json_array_get(rows, i);
+    return NULL;
+}
+
+/* The column's key names the array to look in. */
+static void spell_prescribed(const struct plg_text_cell *cell, struct plg_text *out)
+{
+    spell_with_label(row_named(cell->call, cell->key, plg_get_string(cell->row, "name")), out);
+}
+
+static void render_overview(const struct plg_call *call)
+{
+    char headings[2][64];
+    snprintf(headings[0], sizeof headings[0], "%s: mean ‖∇J‖² ≤ ε",
+             plg_get_string(call->result, "theorem"));
+    snprintf(headings[1], sizeof headings[1], "%s: mean gap ≤ ε + floor",
+             plg_get_string(call->result, "global_theorem"));
+    const struct plg_text_column columns[] = {
+        {.key = "name", .heading = "setting"},
+        {.key = "in_use", .heading = "in use", .spell = plg_spell_plain_figure, .right = true},
+        {.key = "settings", .heading = headings[0], .spell = spell_prescribed, .right = true},
+        {.key = "global_settings",
+         .heading = headings[1],
+         .spell = spell_prescribed,
+         .right = true},
+        {0},
+    };
+    plg_render_constants_briefly(call, "constants");
+    plg_render_columns(call, json_object_get(call->result, "settings"), columns);
+}
+
+static void render_every_constant(const struct plg_call *call)
+{
+    plg_render_constants(call, "constants");
+}
+
+/* If the earlier iterates cannot be had, the theorem makes do with the first. */
+static enum plg_status find_global(struct plg_call *call, const struct plg_subject *subject,
+                                   struct plg_finding *finding, struct plg_arrivals *arrivals,
                                    const struct plg_work *work, struct plg_error *error)
 {
-    const struct theory_call *inquiry = call->data;
-    const uint32_t update = subject->update.number;
-    struct plg_constants constants;
-    PLG_TRY(plg_constants_find(subject, work, &constants, error));
-    const struct plg_theory theory = plg_theory_apply(subject, &constants, inquiry->eps);
-    plg_put_count(call->result, "iterate", update);
-    plg_put_number(call->result, "eps", inquiry->eps);
+    const struct theory_call *c = call->data;
+    *finding = plg_finding_open(plg_liu_theorem_of(subject->setup, true), subject);
+    const enum plg_status status =
+        plg_run_prescribe(call->run, finding, c->eps, arrivals, work, error);
+    if (status == PLG_OK || status == PLG_CANCELLED)
+        return status;
+    *finding = plg_finding_open(finding->theorem, subject);
+    finding->updates = 0;
+    return plg_run_prescribe(call->run, finding, c->eps, arrivals, work, error);
+}
+
+static void explain_overview(struct plg_call *call, const struct plg_finding *global,
+                             const struct plg_arrivals *arrivals, bool damped)
+{
+    const struct plg_subject *subject = global->subject;
+    tell_arrivals(call, global, arrivals);
+    plg_call_say(call, PLG_STYLE_NOTE, "Both theorems assume these constants at every θ%s.%s%s%s%s",
+                 subject->setup->params.optimizer != PLG_OPTIMIZER_PLAIN ? ", and optimizer=plain"
+                                                                         : "",
+                 damped ? " The first adds the damping to μ_F." : "",
+                 subject->update.number == 0 ? " W needs a step." : "", global->note[0] ? " " : "",
+                 global->note);
+    plg_call_say_theorems(call, subject->solver);
+}
+
+static enum plg_status tell_overview(struct plg_call *call, const struct plg_subject *subject,
+                                     const struct plg_work *work, struct plg_error *error)
+{
+    const struct theory_call *c = call->data;
+    struct plg_finding global;
+    struct plg_arrivals arrivals;
+    PLG_TRY(find_global(call, subject, &global, &arrivals, work, error));
+    const struct plg_liu_finding *own = global.own;
+    struct plg_theory theory = plg_theory_apply(subject, &own->constants, c->eps);
+    plg_table_add_missing(&theory.constants, &global.constants);
+    plg_put_count(call->result, "iterate", subject->update.number);
+    plg_put_number(call->result, "eps", c->eps);
     plg_put_constants(call, "constants", &theory.constants);
+    call->render = call->count ? render_every_constant : render_overview;
+    if (call->count)
+        return PLG_OK;
+    plg_put_string(call->result, "theorem", plg_liu_theorem_of(subject->setup, false)->name);
     plg_put_prescribed(call, "settings", &theory.settings);
-    plg_call_say(call, PLG_STYLE_NOTE,
-                 "The settings are those of %s, to bring the mean ‖∇J‖² down to ε. It assumes "
-                 "that these constants hold at every θ.%s%s%s",
-                 theory.theorem,
-                 theory.damped               ? " μ is μ_F plus the damping."
-                 : constants.mu_F.value == 0 ? " F is singular, so nothing that needs μ_F follows."
-                                             : "",
-                 subject->setup->params.optimizer != PLG_OPTIMIZER_PLAIN
-                     ? " Its η is for optimizer=plain."
-                     : "",
-                 update == 0 ? " W needs a step." : "");
+    plg_put_string(call->result, "global_theorem", global.theorem->name);
+    plg_put_prescribed(call, "global_settings", &global.settings);
+    plg_put_number(call->result, "floor", global.floor);
+    plg_call_say(call, PLG_STYLE_PLAIN,
+                 "Liu et al. at iterate %u, for ε = %s%s%s:", subject->update.number,
+                 plg_spell_figure(c->eps).text, isnan(global.floor) ? "" : ", with a floor of ",
+                 isnan(global.floor) ? "" : plg_spell_figure(global.floor).text);
+    explain_overview(call, &global, &arrivals, theory.damped);
     return PLG_OK;
 }
 
@@ -127,14 +216,24 @@ static enum plg_status theory_start(struct plg_call *call, struct plg_error *err
 {
     struct theory_call *c = call->data;
     const struct plg_solver *solver = call->run->solver;
-    const bool overview = plg_setup_of(solver) && call->count == 0;
-    c->inquiry.answer = overview ? tell_theory : tell_theorem;
-    if (!overview)
-        PLG_TRY(plg_theorem_find(solver, call->count ? call->words[0] : NULL, &c->theorem, error));
-    if (!overview && !c->theorem->prescribe)
+    const char *name = call->count ? call->words[0] : NULL;
+    if (plg_setup_of(solver) && (!name || plg_name_equals(name, "constants"))) {
+        c->inquiry.answer = tell_overview;
+        return plg_call_inquire(call);
+    }
+    PLG_TRY(plg_theorem_find(solver, name, &c->theorem, error));
+    if (!c->theorem->prescribe)
         return PLG_FAIL(error, PLG_INVALID, "%s prescribes no settings; `bound %s` shows it",
                         c->theorem->title, c->theorem->name);
+    c->inquiry.answer = tell_theorem;
     return plg_call_inquire(call);
+}
+
+static void complete(struct plg_completer *completer)
+{
+    plg_offer_theorems(completer);
+    if (completer->position == 0 && plg_setup_of(completer->lab->current->solver))
+        plg_offer(completer, "constants");
 }
 
 static const struct plg_setting options[] = {
@@ -146,11 +245,15 @@ static const struct plg_setting options[] = {
 
 const struct plg_command plg_command_theory = {
     .name = "theory",
-    .usage = "[THEOREM] [eps=0.01] [at=UPDATE]",
+    .usage = "[THEOREM|constants] [eps=0.01] [at=UPDATE]",
     .summary = "Show the theory's constants, and the settings that it prescribes",
-    .help = "Each figure is labelled exact, estimated (from a sample, which does not count against "
-            "the run) or unavailable. The settings are what the stationarity theorems of Liu et "
-            "al. ask for, to reach a mean ‖∇J‖² of eps; `plot mean_grad_sq` shows that mean.",
+    .help =
+        "With no name, it lists the constants of Liu et al., and what their two theorems for the "
+        "nearest method prescribe: one for a mean ‖∇J‖² of eps, and one for a mean gap of eps. "
+        "It also says what this run needed. `theory constants` explains each constant, and "
+        "`theory THEOREM` gives one theorem's settings with their formulas.\n"
+        "Each figure is labelled exact, estimated (from a sample, which does not count against "
+        "the run) or unavailable. polgrad-theory(7) states each theorem, and `bound` draws it.",
     .example = "env garnet; step; theory eps=0.1",
     .topic = PLG_TOPIC_LOOK,
     .flags = PLG_COMMAND_LOOKS | PLG_COMMAND_NEEDS_TASK,
@@ -159,5 +262,5 @@ const struct plg_command plg_command_theory = {
     .shared_options = plg_at_option,
     .data_size = sizeof(struct theory_call),
     .start = theory_start,
-    .complete = plg_offer_theorems,
+    .complete = complete,
 };
