@@ -209,10 +209,10 @@ static void right(const struct plg_finding *finding, uint32_t k, double terms[PL
     }
 }
 
-#define SUITS(name, method)                                                               \
-    static bool name(const struct plg_solver *solver)                                     \
-    {                                                                                     \
-        return plg_setup_of(solver) && plg_liu_method_of(plg_setup_of(solver)) == method; \
+#define SUITS(name, method)                                                                 \
+    static bool name(const struct plg_solver *solver)                                       \
+    {                                                                                       \
+        return plg_setup_of(solver) && plg_liu_method_of(plg_setup_of(solver)) == (method); \
     }
 SUITS(like_pg, PLG_LIU_PG)
 SUITS(like_npg, PLG_LIU_NPG)
@@ -224,18 +224,18 @@ SUITS(like_srvr_npg, PLG_LIU_SRVR_NPG)
     .in_expectation = plg_solver_samples, .start = start, .check = check, .observe = observe, \
     .conclude = conclude, .right = right, .prescribe = plg_liu_prescribe
 
-#define ON_THE_GAP(number, method)                                                         \
-    .name = number, .title = "Theorem " number, .left = "J* − mean J", .latest = "J* − J", \
-    .terms = {{"bias_term", "√ε_bias/(1−γ)", "what the policy cannot express"},            \
-              {"kl_term", "KL₀/(ηK)", "where it started"},                                 \
-              {"step_term", "(Mη/2) mean‖w‖²", "as the proof bounds it"},                  \
-              {"direction_term", "G mean‖w−w*‖", "as the proof bounds it"}},               \
+#define ON_THE_GAP(number, method)                                                           \
+    .name = (number), .title = "Theorem " number, .left = "J* − mean J", .latest = "J* − J", \
+    .terms = {{"bias_term", "√ε_bias/(1−γ)", "what the policy cannot express"},              \
+              {"kl_term", "KL₀/(ηK)", "where it started"},                                   \
+              {"step_term", "(Mη/2) mean‖w‖²", "as the proof bounds it"},                    \
+              {"direction_term", "G mean‖w−w*‖", "as the proof bounds it"}},                 \
     SHARED(method, true)
 
-#define ON_THE_GRADIENT(kind, number, method, gradient, start_formula, rest_formula)        \
-    .name = number, .title = kind " " number, .left = "mean " gradient, .latest = gradient, \
-    .terms = {{"start_term", start_formula, "where it started"},                            \
-              {"noise_term", rest_formula, "the error in each step"}},                      \
+#define ON_THE_GRADIENT(kind, number, method, gradient, start_formula, rest_formula)            \
+    .name = (number), .title = kind " " number, .left = "mean " gradient, .latest = (gradient), \
+    .terms = {{"start_term", start_formula, "where it started"},                                \
+              {"noise_term", rest_formula, "the error in each step"}},                          \
     SHARED(method, false)
 
 const struct plg_theorem plg_theorem_pg_gap = {ON_THE_GAP("4.6", PLG_LIU_PG), .suits = like_pg};

@@ -16,8 +16,8 @@ libpolgrad_a_SOURCES += \
 	src/probe/newton_rates.c \
 	src/probe/noise.c \
 	src/probe/optimum.c \
-	src/probe/policy_map.c \
 	src/probe/path.c \
+	src/probe/policy_map.c \
 	src/probe/probe.c \
 	src/probe/san_rate.c \
 	src/probe/series.c \

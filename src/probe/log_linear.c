@@ -29,8 +29,9 @@ static enum plg_status start(struct plg_finding *finding, const struct plg_work 
     if (gamma == 0 || gamma == 1)
         return PLG_FAIL(error, PLG_DIVERGED, "it needs γ between 0 and 1, such as gamma=0.9");
     if (!finding->bounding && finding->updates == 0)
-        return PLG_FAIL(error, PLG_INVALID,
-                        "its constants come from the updates so far, so make one first: `step`");
+        return PLG_FAIL(
+            error, PLG_INVALID,
+            "this theorem takes its constants from the updates so far, so make one first: `step`");
     const bool of_values = setup->direction == PLG_DIRECTION_VALUES;
     return plg_transfer_start(&own->transfer, &setup->policy, gamma,
                               of_values ? PLG_ROW_FEATURE : PLG_ROW_SCORE, work, finding->arena,

@@ -222,37 +222,37 @@ static void right(const struct plg_finding *finding, uint32_t k, double terms[PL
 }
 
 /* What keeps each term of the bound within e = ε/3. */
-struct allowance {
+struct term_limits {
     long double tau, noise; /* the most that τ and LηC may be */
     long double eta;        /* the largest step, whatever the noise */
     long double span;       /* the least ηK */
     const char *of_eta, *of_exact_eta, *of_updates, *of_H;
 };
 
-static struct allowance allow(const struct vanilla *v, long double e)
+static struct term_limits allow(const struct vanilla *v, long double e)
 {
     const long double mu = v->mu, slope = largest_slope(v);
     if (v->condition == ABC)
-        return (struct allowance){e / (sqrtl(4 * slope + e) + sqrtl(4 * slope)),
-                                  e,
-                                  1 / v->L,
-                                  2 * v->first_gap / e,
-                                  "min(1/L, εN/(3Lν))",
-                                  "1/L",
-                                  "6Δ/(ηε)",
-                                  "the term in τ is at most ε/3"};
+        return (struct term_limits){e / (sqrtl(4 * slope + e) + sqrtl(4 * slope)),
+                                    e,
+                                    1 / v->L,
+                                    2 * v->first_gap / e,
+                                    "min(1/L, εN/(3Lν))",
+                                    "1/L",
+                                    "6Δ/(ηε)",
+                                    "the term in τ is at most ε/3"};
     if (v->condition == PL)
-        return (struct allowance){
+        return (struct term_limits){
             sqrtl(2 * mu * e),      2 * mu * e, 1 / v->L,         logl(v->first_gap / e) / mu,
             "min(1/L, 2μεN/(3Lν))", "1/L",      "log(3Δ/ε)/(ημ)", "τ² ≤ 2με/3"};
-    return (struct allowance){sqrtl(2 * mu) * e,
-                              2 * mu * e * e,
-                              fminl(1 / v->L, 1 / (2 * mu * e)),
-                              1 / (2 * mu * e),
-                              "min(1/L, 3/(2με), 2με²N/(9Lν))",
-                              "min(1/L, 3/(2με))",
-                              "3/(2ημε)",
-                              "τ² ≤ 2με²/9"};
+    return (struct term_limits){sqrtl(2 * mu) * e,
+                                2 * mu * e * e,
+                                fminl(1 / v->L, 1 / (2 * mu * e)),
+                                1 / (2 * mu * e),
+                                "min(1/L, 3/(2με), 2με²N/(9Lν))",
+                                "min(1/L, 3/(2με))",
+                                "3/(2ημε)",
+                                "τ² ≤ 2με²/9"};
 }
 
 /* The least H whose τ is within `limit`. The iterates rise to it. */
@@ -270,7 +270,7 @@ static void list_settings(struct plg_finding *finding, double eps, enum plg_prov
     const struct plg_solver *solver = finding->subject->solver;
     const struct plg_pg_params *params = &v->setup->params;
     const bool sampled = v->setup->sampled;
-    const struct allowance a = allow(v, eps / 3);
+    const struct term_limits a = allow(v, eps / 3);
     const double H = least_horizon(v, (double)a.tau), N = fmax(plg_batch_in_use(v->setup), 1);
     const long double eta = sampled ? fminl(a.eta, a.noise * N / (v->L * nu_at(v, H))) : a.eta;
     const long double K = plg_whole_count(a.span / eta);

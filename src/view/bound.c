@@ -19,7 +19,8 @@ void plg_view_show_bound(struct plg_view *view, const struct plg_run *run, uint3
                          const struct plg_bound_curve *curve)
 {
     struct bound_pane *state = plg_view_state(view, &plg_pane_bound);
-    state->asked = (struct bound_question){curve->theorem, curve->seeds};
+    state->asked =
+        (struct bound_question){curve->theorem, curve->seeds > 1 ? curve->seeds : PLG_BOUND_SEEDS};
     plg_kept_report_set(view, &plg_pane_bound, "bound", run, update, curve, sizeof *curve);
 }
 

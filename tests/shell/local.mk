@@ -28,9 +28,8 @@ tests_test_shell_SOURCES = \
 	tests/shell/sources.c \
 	tests/shell/start_files.c \
 	tests/shell/support.c \
-	tests/shell/terms.c
-	tests/shell/theorems.c \
-	tests/shell/support.c
+	tests/shell/terms.c \
+	tests/shell/theorems.c
 tests_test_shell_CPPFLAGS = $(test_cppflags)
 tests_test_shell_LDADD = $(test_ldadd)
 EXTRA_tests_test_shell_DEPENDENCIES = polgrad$(EXEEXT) man/reference$(EXEEXT) tests/countdown.so

@@ -238,7 +238,7 @@ Test(theorems, the_settings_of_the_thesis_bring_its_bounds_within_eps)
     const char *const theorems[] = {"abc", "domination", "pl"};
     for (size_t i = 0; i < 24; i++) {
         const char *theorem = theorems[i % 3];
-        const double eps = pow(0.1, (double)(2 + i / 6));
+        const double eps = 0.01 * pow(0.7, (double)i);
         succeed("env garnet states=3 instance=%zu; algo pg preset=analysed N=200 gamma=%s", i,
                 i % 2 ? "0.2" : "0.9");
         const double H = prescribed(succeed("theory %s eps=%g", theorem, eps), "settings", "H");
