@@ -58,7 +58,6 @@ enum plg_status plg_rate_take_in(struct plg_newton_rate *own, const struct plg_n
     if (s->base.update == 0) {
         own->first = V;
         own->scale = fmax(V, plg_dot(s->d, own->w_star, own->w_star));
-        own->sum = 0;
     }
     return PLG_OK;
 }

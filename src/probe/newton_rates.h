@@ -16,7 +16,6 @@ struct plg_newton_rate {
     const struct plg_newton *last;
     const double *w_star;
     bool linear;
-    bool bounding; /* this is `bound`; `theory` needs no assumption measured for a linear rate */
     struct plg_mean_projection at_solution;
     double first, scale; /* V₀, and the larger of that and ‖w*‖² */
     double *steps;       /* [update] */

@@ -28,8 +28,7 @@ static enum plg_status average_start(struct plg_finding *finding, const struct p
 
 static enum plg_status average_check(struct plg_finding *finding, struct plg_error *error)
 {
-    struct plg_newton_rate *own = finding->own;
-    own->bounding = true;
+    const struct plg_newton_rate *own = finding->own;
     if (own->last->params.eta != 1)
         return PLG_FAIL(error, PLG_DIVERGED, "it needs eta=1");
     return PLG_OK;
@@ -45,7 +44,7 @@ static enum plg_status average_observe(struct plg_finding *finding, const struct
     PLG_TRY(plg_average_distance(s, own->w_star, &V, &next, work, error));
     PLG_TRY(plg_rate_take_in(own, s, V, error));
     observation->left = V;
-    if (own->linear || !own->bounding || V <= PLG_RATE_RESOLVED * own->scale)
+    if (own->linear || !finding->bounding || V <= PLG_RATE_RESOLVED * own->scale)
         return PLG_OK;
     if (!(next < V))
         return PLG_FAIL(error, PLG_DIVERGED,

@@ -61,9 +61,8 @@ static enum plg_status measure_convexity(struct plg_newton_rate *own, const stru
 
 static enum plg_status snr_check(struct plg_finding *finding, struct plg_error *error)
 {
-    struct plg_newton_rate *own = finding->own;
+    const struct plg_newton_rate *own = finding->own;
     const struct plg_newton_params *params = &own->last->params;
-    own->bounding = true;
     if (own->linear ? params->eta >= 2 : params->eta > 1)
         return PLG_FAIL(error, PLG_DIVERGED, "it needs eta %s",
                         own->linear ? "below 2" : "of at most 1, except on ridge");
@@ -84,7 +83,7 @@ static enum plg_status snr_observe(struct plg_finding *finding, const struct plg
     const struct plg_newton *s = plg_newton_of(solver);
     observation->left = plg_sketched_distance(s, own->w_star);
     PLG_TRY(plg_rate_take_in(own, s, observation->left, error));
-    if (own->linear || !own->bounding || solver->update == finding->updates)
+    if (own->linear || !finding->bounding || solver->update == finding->updates)
         return PLG_OK;
     double f;
     return measure_convexity(own, s, observation->left, &f, work, error);
@@ -164,9 +163,7 @@ static enum plg_status mean_observe(struct plg_finding *finding, const struct pl
         return PLG_FAIL(error, PLG_DIVERGED,
                         "it takes a mean over every step, so start with update_size=1steps");
     PLG_TRY(measure_convexity(own, s, V, &observation->latest, work, error));
-    if (solver->update > 0)
-        observation->left = own->sum / solver->update;
-    own->sum += observation->latest;
+    observation->left = plg_mean_before(&own->sum, solver->update, observation->latest);
     return PLG_OK;
 }
 

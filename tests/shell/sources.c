@@ -1,12 +1,15 @@
-/* The scripts that repeat the sources' experiments. */
+/* The manual's table of everything in both sources: each of its commands works. */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/random.h"
+#include "probe/theorem.h"
 #include "shell/support.h"
 
 SHELL_SUITE(sources);
+
+static const char heading[] = "\n## Everything in both sources\n";
 
 /* The public data are not part of polgrad, so a few generated samples take their names. */
 static void write_stand_ins(void)
@@ -26,34 +29,64 @@ static void write_stand_ins(void)
     plg_text_free(&text);
 }
 
-/* Leaves the first two digits of every count of generated samples. */
-static void shrink_generated_data(char *script)
+/* An experiment takes minutes, so this runs it with few samples, seeds and trajectories. */
+static void run_shrunk(const char *path)
 {
-    static const char words[] = "logistic n=";
-    for (char *at = script; (at = strstr(at, words));) {
-        at += strlen(words) + 2;
-        memset(at, ' ', strspn(at, "0123456789"));
+    free(output_of(0,
+                   "sed -E 's/(logistic n=[0-9]{2})[0-9]*/\\1/; s/budget=[0-9]+traj//; "
+                   "s/seeds=10/seeds=1 budget=2traj/' '%s/%s' > small.plg",
+                   TEST_SOURCE_DIR, path));
+    succeed("source small.plg");
+}
+
+static void run_commands(char *commands)
+{
+    relaunch(2);
+    if (strncmp(commands, "source ", strlen("source ")) == 0) {
+        run_shrunk(commands + strlen("source "));
+        return;
+    }
+    char *rest;
+    for (char *each = strtok_r(commands, ";", &rest); each; each = strtok_r(NULL, ";", &rest)) {
+        const json_t *reply = succeed("%s", each);
+        cr_expect_not(json_is_false(json_object_get(reply, "applies")), "%s: %s", each,
+                      json_string_value(json_object_get(reply, "reason")));
     }
 }
 
-Test(sources, the_thesiss_scripts_run_and_draw_their_figures)
+Test(sources, every_command_in_the_table_works_and_every_theorem_applies)
 {
-    glob_t scripts, figures;
-    size_t exports = 0;
+    char *page = read_file(TEST_SOURCE_DIR "/man/polgrad-theory.7.md", NULL);
+    char *at = strstr(page, heading);
+    size_t rows = 0;
+    cr_assert_not_null(at);
     write_stand_ins();
-    cr_assert_eq(glob(TEST_SOURCE_DIR "/examples/thesis-*.plg", 0, NULL, &scripts), 0);
-    for (size_t i = 0; i < scripts.gl_pathc; i++) {
-        char *script = read_file(scripts.gl_pathv[i], NULL);
-        for (const char *at = script; (at = strstr(at, "\nexport ")); at++)
-            exports++;
-        shrink_generated_data(script);
-        write_file("small.plg", script, strlen(script));
-        relaunch(2);
-        succeed("source small.plg");
-        free(script);
+    for (; (at = strstr(at, " | `")); rows++) {
+        char *commands = at + strlen(" | `");
+        at = commands + strcspn(commands, "`");
+        *at++ = '\0';
+        run_commands(commands);
     }
-    cr_assert_eq(glob("thesis-*.svg", 0, NULL, &figures), 0);
-    cr_expect_eq(figures.gl_pathc, exports);
+    cr_expect_gt(rows, 45);
+    free(page);
+}
+
+Test(sources, the_table_has_every_theorem_and_every_script_of_an_experiment)
+{
+    char *page = read_file(TEST_SOURCE_DIR "/man/polgrad-theory.7.md", NULL);
+    const char *table = strstr(page, heading);
+    cr_assert_not_null(table);
+    for (const struct plg_theorem *const *theorem = plg_theorems; *theorem; theorem++) {
+        struct plg_text command = {0};
+        plg_text_add(&command, "bound %s`", (*theorem)->name);
+        cr_expect(strstr(table, command.data), "%s", command.data);
+        plg_text_free(&command);
+    }
+    glob_t scripts;
+    cr_assert_eq(glob(TEST_SOURCE_DIR "/examples/thesis-*.plg", 0, NULL, &scripts), 0);
+    cr_assert_eq(glob(TEST_SOURCE_DIR "/examples/paper-*.plg", GLOB_APPEND, NULL, &scripts), 0);
+    for (size_t i = 0; i < scripts.gl_pathc; i++)
+        cr_expect(strstr(table, strrchr(scripts.gl_pathv[i], '/')), "%s", scripts.gl_pathv[i]);
     globfree(&scripts);
-    globfree(&figures);
+    free(page);
 }

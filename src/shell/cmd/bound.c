@@ -163,7 +163,8 @@ const struct plg_command plg_command_bound = {
             "With no name it takes Proposition 4.5 of Liu et al., which holds under any step rule "
             "or change of settings, and lists the other theorems that suit the run. For a policy "
             "it needs a finite task, and a tabular, linear or log-linear policy. "
-            "polgrad-theory(7) states each theorem.",
+            "polgrad-theory(7) states each theorem. On a finite sum or a system it takes the rate "
+            "of SNR or SAN, as in polgrad-newton(7).",
     .example = "env garnet; algo npg estimator=exact; run 20; bound",
     .topic = PLG_TOPIC_LOOK,
     .flags = PLG_COMMAND_LOOKS | PLG_COMMAND_NEEDS_TASK,
