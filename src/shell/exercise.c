@@ -39,6 +39,24 @@ static bool allows(const struct exercise_rules *rules, const char *name)
     return !rules->change || plg_exercise_lists(rules->exercise, name);
 }
 
+static struct exercise_rules rules_of(const struct plg_active_line *waiting)
+{
+    return (struct exercise_rules){&waiting->exercise, waiting->own_copy->plan,
+                                   plg_config_get(&waiting->exercise, "change")};
+}
+
+bool plg_exercise_permits(const struct plg_active_line *waiting, const char *name)
+{
+    if (!waiting->own_copy)
+        return false;
+    const struct exercise_rules rules = rules_of(waiting);
+    const struct plg_setting *setting = plg_setting_named(&rules.given->scope, name);
+    if (setting && defines_problem(rules.given, setting))
+        return plg_exercise_lists(rules.exercise, name);
+    const bool students_own = !setting && strcmp(name, "algo") != 0;
+    return students_own || allows(&rules, name);
+}
+
 static enum plg_status check_task(const struct exercise_rules *rules, const struct plg_plan *plan,
                                   struct plg_error *error)
 {
@@ -142,6 +160,17 @@ static enum plg_status check_history(const struct exercise_rules *rules, const s
     return PLG_OK;
 }
 
+/* The student's changes move to the new run, so that the old one is still labelled by the settings
+ * that made its curve. */
+static enum plg_status begin_checked_run(struct plg_lab *lab, struct plg_error *error)
+{
+    struct plg_run *old = lab->current;
+    const struct plg_standing standing = plg_run_standing(old);
+    PLG_TRY(plg_lab_begin(lab, old->plan, error));
+    return standing.end > 0 && standing.update == standing.end ? plg_run_restore(old, error)
+                                                               : PLG_OK;
+}
+
 static void add_expect(const char *claim, struct plg_text *commands)
 {
     if (claim)
@@ -155,12 +184,11 @@ enum plg_status plg_exercise_prepare(const struct plg_active_line *waiting, stru
     const char *check = plg_config_get(exercise, "check");
     if (!waiting->own_copy)
         return PLG_NO_MEMORY(error);
-    const struct exercise_rules rules = {exercise, waiting->own_copy->plan,
-                                         plg_config_get(exercise, "change")};
+    const struct exercise_rules rules = rules_of(waiting);
     PLG_TRY(plg_run_require_task(lab->current, error));
     PLG_TRY(plg_run_settle(lab->current, error));
     PLG_TRY(check_plan(&rules, lab->current->plan, error));
-    PLG_TRY(check ? plg_lab_begin(lab, lab->current->plan, error)
+    PLG_TRY(check ? begin_checked_run(lab, error)
                   : check_history(&rules, lab->current, waiting->own_copy, error));
     /* The limits come first, so that a batch of a million is refused rather than run. */
     add_expect(plg_config_get(exercise, "limits"), commands);

@@ -16,6 +16,9 @@ static inline bool plg_waits_at_exercise(const struct plg_active_line *active)
 /* Whether its change= names this setting or formula. */
 bool plg_exercise_lists(const struct plg_config *exercise, const char *name);
 
+/* Whether the student may set this setting, or "algo", at the exercise where this line waits. */
+bool plg_exercise_permits(const struct plg_active_line *waiting, const char *name);
+
 /* Fails, with the reason, if the current run breaks the rules of the exercise at which this line
  * waits. Otherwise adds the commands that check it, and begins the run that they need. */
 enum plg_status plg_exercise_prepare(const struct plg_active_line *waiting, struct plg_lab *lab,

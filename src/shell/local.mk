@@ -26,6 +26,7 @@ libfront_a_SOURCES += \
 	src/shell/cmd/layout.c \
 	src/shell/cmd/lesson.c \
 	src/shell/cmd/list.c \
+	src/shell/cmd/mark.c \
 	src/shell/cmd/open.c \
 	src/shell/cmd/pause.c \
 	src/shell/cmd/plot.c \
@@ -77,6 +78,7 @@ libfront_a_SOURCES += \
 	src/shell/keys.c \
 	src/shell/knob_call.c \
 	src/shell/launch.c \
+	src/shell/marker.c \
 	src/shell/markup.c \
 	src/shell/offers.c \
 	src/shell/options.c \
@@ -93,6 +95,7 @@ libfront_a_SOURCES += \
 	src/shell/seed_choice.c \
 	src/shell/shell.c \
 	src/shell/state_path.c \
+	src/shell/submission.c \
 	src/shell/symptoms.c \
 	src/shell/terms.c \
 	src/shell/theorems.c \

@@ -181,7 +181,8 @@ static void end_command(struct plg_shell *shell, struct plg_active_line *active,
                        error);
     else if (!invocation->call.unseen)
         plg_render(invocation);
-    if (status == PLG_OK && invocation->call.command->topic != PLG_TOPIC_SCRIPT)
+    if (status == PLG_OK && invocation->call.command->topic != PLG_TOPIC_SCRIPT &&
+        invocation->call.command != &plg_command_plot)
         keep_reply(&active->reply, invocation->call.result);
     plg_invocation_free(invocation);
     active->invocation = NULL;

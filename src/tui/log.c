@@ -136,7 +136,8 @@ void plg_log_draw(struct plg_log *log, struct plg_cells *sheet, int top, int hei
 {
     place(log, sheet, height);
     int end = top + height + log->below;
-    for (size_t i = log->count; i > oldest(log) && end > top; i--) {
+    const size_t first = log->below == 0 && log->screen > oldest(log) ? log->screen : oldest(log);
+    for (size_t i = log->count; i > first && end > top; i--) {
         const struct plg_log_line *line = &log->lines[(i - 1) % PLG_LOG_LINES];
         end -= rows_of(sheet, line->text);
         const char *text = line->text;

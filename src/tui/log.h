@@ -15,6 +15,7 @@ struct plg_log {
     } lines[PLG_LOG_LINES];
     size_t count;
     size_t turn;   /* the first line since the user last entered something */
+    size_t screen; /* the first line of a lesson's screen; earlier ones show only by scrolling */
     size_t burst;  /* the first of the lines that last came together */
     size_t placed; /* how many lines the scroll position has taken into account */
     bool scripted; /* a script has spoken in this turn */

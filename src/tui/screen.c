@@ -166,6 +166,9 @@ double plg_screen_draw(struct plg_screen *screen, const struct plg_shell *shell)
     plg_cells_reset(&screen->sheet, display, columns, lines);
     if (!screen->sheet.cells)
         return TICK;
+    if (activity.screen != screen->lesson_screen)
+        screen->log.screen = activity.screen ? screen->log.turn : 0;
+    screen->lesson_screen = activity.screen;
     draw_body(screen, shell);
     plg_terminal_show(&screen->sheet, draw_last_line(shell, &screen->sheet), lines - 1);
     const bool busy = (activity.command && !plg_shell_view(shell)->keys) || plg_lab_probing(lab) ||

@@ -24,6 +24,7 @@ struct plg_screen {
     int status_line;
     struct plg_drag drag;
     struct plg_log log;
+    size_t lesson_screen; /* as last drawn */
     struct plg_speed speed;
 };
 

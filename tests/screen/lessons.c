@@ -116,6 +116,7 @@ static const struct attempt {
     {"newton", "set eta=5", "set eta=0.15"},
     {"estimator", "define mine = gamma^t * (r + V_next - V)",
      "define mine = gamma^(t+1) * V_next + gamma^t * (r - V)"},
+    {"homework", "set gae_lambda=0", "set gae_lambda=0.6"},
 };
 
 /* Blank lines push the last verdict off the screen, and the word shows that the commands ran. */

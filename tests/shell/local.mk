@@ -41,7 +41,7 @@ tests_test_looking_LDADD = $(test_ldadd)
 
 check_PROGRAMS += tests/test-lessons
 tests_test_lessons_SOURCES = tests/shell/examples.c tests/shell/exercise.c tests/shell/expect.c \
-	tests/shell/lessons.c tests/shell/support.c tests/external/session.c $(test_support)
+	tests/shell/lessons.c tests/shell/mark.c tests/shell/support.c tests/external/session.c $(test_support)
 tests_test_lessons_CPPFLAGS = $(test_cppflags)
 tests_test_lessons_LDADD = $(test_ldadd)
 EXTRA_tests_test_lessons_DEPENDENCIES = polgrad$(EXEEXT)

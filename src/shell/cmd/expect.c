@@ -184,6 +184,20 @@ static enum plg_status check_claim(struct plg_call *call, struct claim *claim,
     return PLG_INVALID;
 }
 
+static void say_found(struct plg_call *call, const struct expectation *expected)
+{
+    struct plg_text found = {0};
+    for (size_t i = 0; i < expected->count; i++) {
+        const struct claim *claim = &expected->claims[i];
+        const char *before = i ? claim[-1].left.name : NULL;
+        if (!before || !claim->left.name || strcmp(before, claim->left.name) != 0)
+            describe(&claim->left, call->update, &found);
+        describe(&claim->right, call->update, &found);
+    }
+    plg_call_say(call, PLG_STYLE_PLAIN, "The check found that %s.", plg_text_string(&found));
+    plg_text_free(&found);
+}
+
 static enum plg_status check(struct plg_call *call, const struct plg_work *work,
                              struct plg_error *error)
 {
@@ -199,8 +213,7 @@ static enum plg_status check(struct plg_call *call, const struct plg_work *work,
                               plg_run_has_quality(call->run, subject->column.probe, call->update,
                                                   call->update, PLG_QUALITY_APPROXIMATE));
     if (expected->ends_check)
-        plg_call_say(call, PLG_STYLE_PLAIN, "%s is %.6g, so %s holds.", subject->name,
-                     subject->value, first->text);
+        say_found(call, expected);
     return PLG_OK;
 }
 

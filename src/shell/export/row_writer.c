@@ -14,15 +14,30 @@ static void write_csv_head(const struct plg_row_writer *writer, json_t *labels)
     fputc('\n', writer->file);
 }
 
+/* A spreadsheet would run text that begins like a formula, unless an apostrophe comes first. */
+static void write_csv_text(const char *text, FILE *file)
+{
+    const char *first = text + strspn(text, " \t\r\n");
+    const bool is_formula =
+        *first && strchr("=+-@", *first) && text[strspn(text, "0123456789.,e+-")];
+    struct plg_text cell = {0};
+    plg_text_add(&cell, "%s%s", is_formula ? "'" : "", text);
+    if (strpbrk(text, ",;\"\t\r\n"))
+        csv_fwrite(file, plg_text_string(&cell), cell.length);
+    else
+        fputs(plg_text_string(&cell), file);
+    plg_text_free(&cell);
+}
+
 static void write_csv_label(const json_t *label, FILE *file)
 {
     const char *text = json_string_value(label);
-    if (text && strpbrk(text, ",\"\n"))
-        csv_fwrite(file, text, strlen(text));
+    if (text)
+        write_csv_text(text, file);
     else if (json_is_boolean(label))
         fputs(json_is_true(label) ? "TRUE" : "FALSE", file); /* as both pandas and R read them */
     else if (!json_is_null(label))
-        fputs(text ? text : plg_number_format(json_number_value(label)).text, file);
+        fputs(plg_number_format(json_number_value(label)).text, file);
 }
 
 static void write_csv_row(const struct plg_row_writer *writer, json_t *labels,
