@@ -67,7 +67,9 @@ static enum plg_status check_task(const struct exercise_rules *rules, const stru
     for (size_t i = 0; same && i < given.count; i++)
         same = plg_config_is(&used, given.entries[i].key, given.entries[i].value);
     if (!same)
-        plg_error_set(error, PLG_INVALID, "this run is not on the exercise's task, which is %s",
+        plg_error_set(error, PLG_INVALID,
+                      "this run is not on the exercise's task, which is %s; go back a screen and "
+                      "on again to get it",
                       given.count ? given.entries[0].value : "another");
     plg_config_free(&given);
     plg_config_free(&used);

@@ -140,7 +140,7 @@ bool plg_script_peek(const struct plg_script *script, struct plg_statement *stat
 
 /* waiting.c */
 
-/* Ends the scripts that wait below this command. */
+/* Ends the scripts that wait below this command, and any lesson there. */
 void plg_call_end_waiting(struct plg_call *call);
 /* Holds its script until an empty line is typed. */
 void plg_active_line_wait(struct plg_shell *shell, struct plg_active_line *active);

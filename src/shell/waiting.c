@@ -19,11 +19,19 @@ void plg_active_line_wait(struct plg_shell *shell, struct plg_active_line *activ
     plg_run_clone(active->own_run, &active->own_copy, &ignored);
 }
 
+static struct plg_lesson_place *own_lesson(const struct plg_active_line *active)
+{
+    for (struct plg_script *script = active->script; script; script = script->next)
+        if (script->lesson.screens > 0)
+            return &script->lesson;
+    return NULL;
+}
+
 void plg_call_end_waiting(struct plg_call *call)
 {
     for (struct plg_active_line *active = plg_invocation_of(call)->active;
          (active = active->below);)
-        if (active->waiting) {
+        if (active->waiting || own_lesson(active)) {
             plg_active_line_stop_waiting(active);
             plg_scripts_drop(&active->script);
         }
@@ -99,14 +107,6 @@ void plg_call_end_screen(struct plg_call *call, bool waits)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "Screen %zu of %zu. `lesson back` goes back, and Ctrl-C leaves.",
                      lesson->screen, lesson->screens);
-}
-
-static struct plg_lesson_place *own_lesson(const struct plg_active_line *active)
-{
-    for (struct plg_script *script = active->script; script; script = script->next)
-        if (script->lesson.screens > 0)
-            return &script->lesson;
-    return NULL;
 }
 
 struct plg_lesson_place *plg_lesson_in(const struct plg_active_line *active)

@@ -38,19 +38,26 @@ static void draw_key_hints(struct plg_cells *sheet, int line, int left)
     }
 }
 
-/* They take the place of the usual keys, and give way only to what is typed. */
-static void draw_lesson_keys(struct plg_cells *sheet, int line, int left, bool exercise)
+/* They take the place of the usual keys, and give way only to what is typed. The place goes here
+ * while the status line shows something else. */
+static void draw_lesson_keys(struct plg_cells *sheet, int left, struct plg_activity activity,
+                             bool with_place)
 {
-    const char *keys = exercise ? "or: hint, answer, skip   F8 back   Ctrl-C leave"
-                                : "F8 back a screen   Ctrl-C leave";
-    const int column = sheet->columns - 1 - plg_text_width(keys, true);
+    struct plg_text keys = {0};
+    if (with_place)
+        plg_text_add(&keys, "screen %zu of %zu   ", activity.screen, activity.screens);
+    plg_text_add(&keys, "%s   Ctrl-C %s",
+                 activity.exercise ? "or: hint, answer, skip   F8 back" : "F8 back a screen",
+                 activity.waiting && activity.command ? "stop" : "leave");
+    const int column = sheet->columns - 1 - plg_text_width(plg_text_string(&keys), true);
     if (column >= left)
-        plg_cells_write(sheet, column, line, sheet->columns, keys,
+        plg_cells_write(sheet, column, sheet->lines - 1, sheet->columns, plg_text_string(&keys),
                         (struct plg_pen){.colour = PLG_GREY});
+    plg_text_free(&keys);
 }
 
 /* Returns the cursor's column, or -1 if there is no prompt. */
-static int draw_last_line(const struct plg_shell *shell, struct plg_cells *sheet)
+static int draw_last_line(const struct plg_shell *shell, struct plg_cells *sheet, bool scrolled)
 {
     const struct plg_keys *keys = plg_shell_view(shell)->keys;
     const int line = sheet->lines - 1;
@@ -66,7 +73,7 @@ static int draw_last_line(const struct plg_shell *shell, struct plg_cells *sheet
     const int cursor = plg_prompt_draw(sheet, line, &end);
     const struct plg_activity activity = plg_shell_activity(shell);
     if (activity.screens > 0)
-        draw_lesson_keys(sheet, line, end + 4, activity.exercise);
+        draw_lesson_keys(sheet, end + 4, activity, activity.command || scrolled);
     else if (end + 4 < sheet->columns / 2)
         draw_key_hints(sheet, line, sheet->columns / 2);
     return cursor;
@@ -170,7 +177,8 @@ double plg_screen_draw(struct plg_screen *screen, const struct plg_shell *shell)
         screen->log.screen = activity.screen ? screen->log.turn : 0;
     screen->lesson_screen = activity.screen;
     draw_body(screen, shell);
-    plg_terminal_show(&screen->sheet, draw_last_line(shell, &screen->sheet), lines - 1);
+    plg_terminal_show(&screen->sheet, draw_last_line(shell, &screen->sheet, screen->log.below > 0),
+                      lines - 1);
     const bool busy = (activity.command && !plg_shell_view(shell)->keys) || plg_lab_probing(lab) ||
                       plg_run_standing(lab->current).training;
     return fmin(screen->page.again, !busy                            ? INFINITY

@@ -38,8 +38,8 @@ Test(lessons, end_when_another_begins)
     begin("lesson natural\r");
     type("lesson horizon\r");
     await("With H=2 ");
-    for (const char *const *place = PLG_WORDS("1 of 5", "2 of 5", "3 of 5", "4 of 5"); *place;
-         place++) {
+    for (const char *const *place = PLG_WORDS("1 of 5 ·", "2 of 5 ·", "3 of 5 ·", "4 of 5 ·");
+         *place; place++) {
         await(*place);
         type("\r");
     }
@@ -61,6 +61,19 @@ Test(lessons, go_back_start_anywhere_and_say_how_to_return)
     type(CONTROL_C);
     await("type `lesson natural 2`");
     await_gone("screen 2");
+}
+
+Test(lessons, end_when_another_begins_while_they_work)
+{
+    session_write_file("slow.plg", "env cartpole; variance samples=100000; say too late; wait");
+    session_write_file("quick.plg", "say the other");
+    session_start((struct launch){0});
+    type("lesson slow.plg\r");
+    await("screen 1 of 1 +F8");
+    type("lesson quick.plg\r");
+    await("^ the other");
+    await("F1 help");
+    cr_expect_not(shows("too late"));
 }
 
 static void quit_and_resume(void)
