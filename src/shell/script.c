@@ -57,3 +57,26 @@ enum plg_status plg_call_source(struct plg_call *call, const char *path, const c
     active->script = script;
     return PLG_OK;
 }
+
+static bool is_echoed(const struct plg_statement *statement)
+{
+    const struct plg_command *command = plg_statement_command(statement);
+    return !command || command->topic != PLG_TOPIC_SCRIPT;
+}
+
+void plg_script_echo(const struct plg_shell *shell, struct plg_script *script,
+                     struct plg_statement statement)
+{
+    if (statement.line == script->echoed || !is_echoed(&statement))
+        return;
+    script->echoed = statement.line;
+    struct plg_script_reader reader = script->reader;
+    struct plg_text text = {0};
+    do {
+        if (is_echoed(&statement))
+            plg_text_add(&text, "%s%.*s", text.length ? "; " : "> ", (int)statement.length,
+                         statement.text);
+    } while (plg_statement_next(&reader, &statement) && statement.line == script->echoed);
+    plg_shell_print(shell, PLG_STYLE_ECHO, plg_text_string(&text));
+    plg_text_free(&text);
+}

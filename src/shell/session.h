@@ -137,6 +137,9 @@ void plg_script_pop(struct plg_script **list);
 void plg_scripts_drop(struct plg_script **list);
 /* Gives its next command, if it has one, and leaves it to be read again. */
 bool plg_script_peek(const struct plg_script *script, struct plg_statement *statement);
+/* Shows a line of a file once, from this statement on, without what only steers the script. */
+void plg_script_echo(const struct plg_shell *shell, struct plg_script *script,
+                     struct plg_statement statement);
 
 /* waiting.c */
 
@@ -149,6 +152,9 @@ void plg_active_line_stop_waiting(struct plg_active_line *active);
 /* Ends a screen of a script at `wait` or `exercise`: holds the script if `waits`, or else passes.
  */
 void plg_call_end_screen(struct plg_call *call, bool waits);
+/* Lays a line of the shell's own over the exercise that waits on top. */
+enum plg_status plg_shell_lay_over(struct plg_shell *shell, enum plg_line_role role,
+                                   const char *commands, struct plg_error *error);
 /* The innermost lesson that this line or one below it plays, or NULL. Takes NULL. */
 struct plg_lesson_place *plg_lesson_in(const struct plg_active_line *active);
 /* Whether its lesson is on the way to a later screen. */

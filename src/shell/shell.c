@@ -59,25 +59,6 @@ void plg_shell_type(struct plg_shell *shell, const char *text)
     plg_shell_feed(shell, text, NULL, 1);
 }
 
-/* Lays a line of the shell's own over an exercise that waits. Its errors give the exercise's place.
- */
-static enum plg_status lay_over(struct plg_shell *shell, enum plg_line_role role,
-                                const char *commands, struct plg_error *error)
-{
-    const struct plg_script *below = shell->top->script;
-    struct plg_active_line *active = calloc(1, sizeof *active);
-    if (!active ||
-        !(active->script = plg_script_alloc(commands, below->name, below->reader.line))) {
-        free(active);
-        return PLG_NO_MEMORY(error);
-    }
-    active->script->quiet = true;
-    active->role = role;
-    active->below = shell->top;
-    shell->top = active;
-    return PLG_OK;
-}
-
 /* Someone who is there gets another try. */
 static void report_miss(struct plg_shell *shell, const struct plg_active_line *waiting,
                         struct plg_error *error)
@@ -103,7 +84,7 @@ static void check_exercise(struct plg_shell *shell)
     struct plg_text commands = {0};
     struct plg_error error;
     if (plg_exercise_prepare(shell->top, shell->lab, &commands, &error) != PLG_OK ||
-        lay_over(shell, PLG_ROLE_CHECK, plg_text_string(&commands), &error) != PLG_OK) {
+        plg_shell_lay_over(shell, PLG_ROLE_CHECK, plg_text_string(&commands), &error) != PLG_OK) {
         report_miss(shell, shell->top, &error);
         fail_exercise(shell, shell->top);
     }
@@ -114,7 +95,7 @@ static void try_answer(struct plg_shell *shell)
 {
     struct plg_error error;
     const char *answer = plg_config_get(&shell->top->exercise, "answer");
-    if (lay_over(shell, PLG_ROLE_ANSWER, answer, &error) != PLG_OK) {
+    if (plg_shell_lay_over(shell, PLG_ROLE_ANSWER, answer, &error) != PLG_OK) {
         report_miss(shell, shell->top, &error);
         fail_exercise(shell, shell->top);
     }
@@ -205,30 +186,6 @@ static void advance(struct plg_shell *shell, struct plg_active_line *active)
         end_command(shell, active, status, &error);
 }
 
-static bool is_echoed(const struct plg_statement *statement)
-{
-    const struct plg_command *command = plg_statement_command(statement);
-    return !command || command->topic != PLG_TOPIC_SCRIPT;
-}
-
-/* Shows a line of a file once, from this statement on, without what only steers the script. */
-static void echo(const struct plg_shell *shell, struct plg_script *script,
-                 struct plg_statement statement)
-{
-    if (statement.line == script->echoed || !is_echoed(&statement))
-        return;
-    script->echoed = statement.line;
-    struct plg_script_reader reader = script->reader;
-    struct plg_text text = {0};
-    do {
-        if (is_echoed(&statement))
-            plg_text_add(&text, "%s%.*s", text.length ? "; " : "> ", (int)statement.length,
-                         statement.text);
-    } while (plg_statement_next(&reader, &statement) && statement.line == script->echoed);
-    plg_shell_print(shell, PLG_STYLE_ECHO, plg_text_string(&text));
-    plg_text_free(&text);
-}
-
 static void begin_command(struct plg_shell *shell, struct plg_active_line *active)
 {
     struct plg_script *script = active->script;
@@ -249,7 +206,7 @@ static void begin_command(struct plg_shell *shell, struct plg_active_line *activ
     invocation->call.unseen = plg_active_line_is_unseen(active);
     if ((script->is_file || active->role == PLG_ROLE_CHECK) && shell->front.interactive &&
         !invocation->call.unseen)
-        echo(shell, script, statement);
+        plg_script_echo(shell, script, statement);
     invocation->quiet = script->quiet && shell->view->on_screen &&
                         invocation->call.command->topic != PLG_TOPIC_SCRIPT;
     invocation->active = active;

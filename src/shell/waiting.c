@@ -1,4 +1,6 @@
 /* A script that waits for its reader, and how it goes on. */
+#include <stdlib.h>
+
 #include "shell/session.h"
 #include "view/view.h"
 
@@ -151,4 +153,21 @@ void plg_active_line_say_ended(const struct plg_shell *shell, const struct plg_a
     }
     plg_shell_print(shell, PLG_STYLE_NOTE, text.data ? text.data : "The script has ended.");
     plg_text_free(&text);
+}
+
+enum plg_status plg_shell_lay_over(struct plg_shell *shell, enum plg_line_role role,
+                                   const char *commands, struct plg_error *error)
+{
+    const struct plg_script *below = shell->top->script;
+    struct plg_active_line *active = calloc(1, sizeof *active);
+    if (!active ||
+        !(active->script = plg_script_alloc(commands, below->name, below->reader.line))) {
+        free(active);
+        return PLG_NO_MEMORY(error);
+    }
+    active->script->quiet = true;
+    active->role = role;
+    active->below = shell->top;
+    shell->top = active;
+    return PLG_OK;
 }
