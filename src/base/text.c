@@ -1,11 +1,14 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/decimal.h"
 
 void plg_text_add(struct plg_text *text, const char *format, ...)
 {
@@ -159,12 +162,12 @@ enum plg_status plg_number_parse(const char *text, double *number, struct plg_er
 struct plg_digits plg_number_format(double number)
 {
     struct plg_digits digits;
-    for (int precision = 15; precision <= 17; precision++) {
-        snprintf(digits.text, sizeof digits.text, "%.*g", precision, number);
-        if (strtod(digits.text, NULL) == number)
-            break;
+    for (int precision = DBL_DIG;; precision++) {
+        double read;
+        plg_decimal_spell(number, precision, digits.text);
+        if (precision == PLG_ALL_DIGITS || !plg_decimal_scan(digits.text, &read) || read == number)
+            return digits;
     }
-    return digits;
 }
 
 enum plg_status plg_amount_parse(const char *text, struct plg_amount *amount,
