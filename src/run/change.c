@@ -246,6 +246,16 @@ static void add_texts(struct plg_plan *plan)
     }
 }
 
+/* A typed list was checked and spelled when it was typed, and θ may have millions of numbers. */
+static enum plg_status store_value(const struct plg_setting *row, const char *value,
+                                   struct plg_plan *plan, struct plg_error *error)
+{
+    if (row->type != PLG_LIST || !plg_config_is(&plan->typed, row->name, value))
+        return plg_setting_store(row, value, &plan->config, error);
+    plg_config_set(&plan->config, row->name, value);
+    return plan->config.failed ? PLG_NO_MEMORY(error) : PLG_OK;
+}
+
 /* Spells every value in its one way, so that plans can be compared as text. */
 static enum plg_status resolve(struct plg_plan *plan, struct plg_error *error)
 {
@@ -258,8 +268,7 @@ static enum plg_status resolve(struct plg_plan *plan, struct plg_error *error)
     const struct plg_setting *row;
     for (size_t i = 0; status == PLG_OK && (row = plg_setting_at(&plan->scope, i)); i++)
         if (!plg_setting_is_option(plan->task->type, row))
-            status =
-                plg_setting_store(row, plg_config_get(&loose, row->name), &plan->config, error);
+            status = store_value(row, plg_config_get(&loose, row->name), plan, error);
     plg_config_free(&loose);
     for (row = plan->algorithm->family->settings; status == PLG_OK && row->name; row++)
         if (row->flags & PLG_SETTING_OR_DEFINED)
