@@ -23,17 +23,25 @@ static size_t width_of(const struct plg_text *text)
 
 /* The table */
 
+/* A handout does not depend on the height of the screen. */
+static size_t gap_time(const struct plg_call *call)
+{
+    const struct plg_episode_call *look = call->data;
+    const bool usual = call->shell->html && look->rows.word == PLG_ROWS_AUTO;
+    return look->from + (usual ? PLG_USUAL_ROWS : look->shown);
+}
+
 /* One row stands for all those that are left out before the last. */
 static bool is_gap(const struct plg_call *call, size_t t)
 {
     const struct plg_episode_call *look = call->data;
-    return !look->whole && t == look->from + look->shown && t + 2 < look->episode.pull.steps;
+    return !look->whole && t == gap_time(call) && t + 2 < look->episode.pull.steps;
 }
 
 static bool is_shown(const struct plg_call *call, size_t t)
 {
     const struct plg_episode_call *look = call->data;
-    return t >= look->from && (t <= look->from + look->shown || t + 1 == look->episode.pull.steps);
+    return t >= look->from && (t <= gap_time(call) || t + 1 == look->episode.pull.steps);
 }
 
 static void spell_time(const struct plg_text_cell *cell, struct plg_text *out)
@@ -273,11 +281,31 @@ static void print_pulls(const struct plg_call *call)
     plg_text_free(&line);
 }
 
+bool plg_spell_episode_note(const struct plg_call *call, size_t index, struct plg_text *out)
+{
+    const struct plg_episode_call *look = call->data;
+    if (index == 0)
+        plg_explain_weights(&look->episode, out);
+    if (index == 1 && look->episode.reweighed)
+        plg_text_add(
+            out, "g_w estimates the gradient at an earlier θ, by way of the importance weights.");
+    if (index == 2 && look->rows.word == PLG_ROWS_AUTO &&
+        gap_time(call) + 2 < look->episode.pull.steps)
+        plg_text_add(out, "from=%zu shows the next steps, and rows=all every one.", gap_time(call));
+    return out->length > 0;
+}
+
 void plg_render_episode(const struct plg_call *call)
 {
     lay_out(call, false);
     lay_out(call, true);
     print_pulls(call);
+    for (size_t i = 0; call->shell->html && i < PLG_EPISODE_NOTES; i++) {
+        struct plg_text note = {0};
+        if (plg_spell_episode_note(call, i, &note))
+            plg_shell_print(call->shell, PLG_STYLE_NOTE, plg_text_string(&note));
+        plg_text_free(&note);
+    }
 }
 
 /* Sentences */

@@ -5,6 +5,9 @@
 #include "probe/episode.h"
 #include "shell/command.h"
 
+enum { PLG_ROWS_AUTO, PLG_ROWS_ALL }; /* the words of `rows` */
+enum { PLG_USUAL_ROWS = 10, PLG_EPISODE_NOTES = 3 };
+
 /* The call->data of `episode`. */
 struct plg_episode_call {
     struct plg_episode_report episode;
@@ -19,6 +22,9 @@ struct plg_episode_call {
 
 /* A call->render for `episode`. */
 void plg_render_episode(const struct plg_call *call);
+
+/* The notes beneath the table, the most useful first. False if this one does not apply. */
+bool plg_spell_episode_note(const struct plg_call *call, size_t index, struct plg_text *out);
 
 /* Adds a line about the episode's g to the explanation of its update. */
 void plg_explain_episode(const struct plg_episode_report *episode, struct plg_text *explanation);

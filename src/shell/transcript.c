@@ -94,16 +94,18 @@ static void note_answer(struct plg_transcript *transcript, const struct plg_run 
         transcript->answer_runs[transcript->answer_run_count++] = run->id;
 }
 
-/* A lesson has one figure for each screen. Elsewhere, a figure that nobody asked for gives way to
- * a `plot` of the same run, and a run's curves to the same curves further on. */
+/* Whether the next figure replaces the last. A lesson has one figure for each screen. Elsewhere, a
+ * run's curves are replaced by a `plot` of that run, or by the same curves further on. A command's
+ * own panes, such as those of `episode`, are replaced only when `watch` adds to them. */
 static bool gives_way(const struct plg_transcript *transcript, const struct plg_moment *next,
                       bool by_screen, bool asked)
 {
     if (transcript->figure_count == 0 || transcript->figure_is_final)
         return false;
     const struct plg_moment *last = transcript->figures[transcript->figure_count - 1].moment;
-    return by_screen || (!transcript->figure_was_asked && last->runs->run == next->runs->run &&
-                         (asked || (!last->featured && !next->featured)));
+    if (by_screen || transcript->figure_was_asked || last->runs->run != next->runs->run)
+        return by_screen;
+    return last->featured ? asked && next->featured : asked || !next->featured;
 }
 
 static void add_figure(struct plg_transcript *transcript, const struct plg_call *call,

@@ -10,7 +10,7 @@ Test(handout, is_the_same_from_the_prompt_and_from_batch)
 {
     session_write_file("talk.plg", "say Some words.\n"
                                    "env garnet algo=pg N=4; run 300; plot gap w_error; step\n"
-                                   "variance samples=40; runs; watch\n"
+                                   "variance samples=40; episode; runs; watch\n"
                                    "sweep eta=0.01..1:12 seeds=2 budget=2updates\n"
                                    "lesson baselines\n");
     session_start((struct launch){.arguments = PLG_WORDS(POLGRAD, "talk.plg")});

@@ -77,6 +77,26 @@ Test(handout, draws_the_report_that_the_command_gave)
     free(more);
 }
 
+Test(handout, a_plot_replaces_curves_but_not_the_panes_of_a_command)
+{
+    char *page = page_after("env cartpole algo=pg; run 2; plot kl");
+    cr_expect_eq(count_of("<figure>", page), 1);
+    free(page);
+    page = page_after("episode 2; plot return; variance samples=20; plot kl");
+    cr_expect_eq(count_of("<figure>", page), 5);
+    cr_expect(strstr(page, "alt=\"trajectory 2"));
+    free(page);
+}
+
+/* A state is one cell, whose numbers stand under their names only if the spaces are kept. */
+Test(handout, keeps_the_spacing_of_a_state)
+{
+    char *page = page_after("env cartpole algo=pg; step; episode");
+    cr_expect(strstr(page, "<th class=\"number\">    x speed angle  spin</th>"));
+    cr_expect(strstr(page, ".number { text-align: right; white-space: pre; }"));
+    free(page);
+}
+
 Test(handout, changes_no_run)
 {
     json_t *plain = theta_after(1, "env bandit; run 6");

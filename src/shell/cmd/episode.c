@@ -3,14 +3,13 @@
 #include "base/vector.h"
 #include "env/mdp/mdp.h"
 #include "shell/episode_text.h"
+#include "shell/render.h"
 
-enum { USUAL_ROWS = 10, FEWEST_ROWS = 3, REPORTED_PULLS = 20 };
+enum { FEWEST_ROWS = 3, REPORTED_PULLS = 20 };
 /* The lines of a reply beside those rows: two headings, the gap, the last step and the pulls. */
 enum { OTHER_LINES = 5 };
 /* Every row is held as JSON, which takes some hundred bytes for each number. */
 static const double MOST_NUMBERS = 3e6;
-
-enum { ROWS_AUTO, ROWS_ALL };
 
 /* Vectors of one component are given as numbers. */
 static void put_vector(json_t *row, const char *key, size_t size, const float *vector,
@@ -147,42 +146,36 @@ static void introduce(struct plg_call *call, const struct plg_episode_report *ep
 }
 
 /* The notes take only the lines that the table has left. */
+/* A handout has room for them all, so it takes them from plg_render_episode(). */
 static void add_notes(struct plg_call *call, const struct plg_episode_call *look, size_t lines)
 {
-    const struct plg_episode_report *episode = &look->episode;
-    struct plg_text rule = {0};
-    plg_explain_weights(episode, &rule);
-    if (lines > 0)
-        plg_call_say(call, PLG_STYLE_NOTE, "%s", plg_text_string(&rule));
-    plg_text_free(&rule);
-    if (lines > 1 && episode->reweighed)
-        plg_call_say(
-            call, PLG_STYLE_NOTE,
-            "g_w estimates the gradient at an earlier θ, by way of the importance weights.");
-    if (lines > 2 && look->rows.word == ROWS_AUTO &&
-        look->from + look->shown + 2 < episode->pull.steps)
-        plg_call_say(call, PLG_STYLE_NOTE, "from=%zu shows the next steps, and rows=all every one.",
-                     look->from + look->shown);
-    plg_call_note_approximate(call, episode->approximate);
+    for (size_t i = 0; i < plg_min(lines, PLG_EPISODE_NOTES); i++) {
+        struct plg_text note = {0};
+        if (plg_spell_episode_note(call, i, &note)) {
+            plg_call_say(call, PLG_STYLE_NOTE, "%s", plg_text_string(&note));
+            plg_call_reword_for_handout(call, "");
+        }
+        plg_text_free(&note);
+    }
+    plg_call_note_approximate(call, look->episode.approximate);
 }
 
 static enum plg_status conclude(struct plg_call *call, struct plg_error *error)
 {
     (void)error;
-    enum { NOTES = 3 };
     struct plg_episode_call *look = call->data;
     const size_t left = look->episode.pull.steps - look->from;
     const size_t lines = call->view->reply_lines ? call->view->reply_lines : SIZE_MAX;
     const size_t room = plg_max(lines, OTHER_LINES + FEWEST_ROWS) - OTHER_LINES;
-    look->shown = look->rows.word == ROWS_ALL    ? left
-                  : look->rows.word == ROWS_AUTO ? plg_min(room, USUAL_ROWS)
-                                                 : (size_t)look->rows.number;
+    look->shown = look->rows.word == PLG_ROWS_ALL    ? left
+                  : look->rows.word == PLG_ROWS_AUTO ? plg_min(room, PLG_USUAL_ROWS)
+                                                     : (size_t)look->rows.number;
     /* The gap and the last step are two more lines, which a short trajectory does not need. */
     const size_t used = plg_min(look->shown + 2, left);
     const bool fits = used <= room + 2;
     call->render = plg_render_episode;
     introduce(call, &look->episode);
-    add_notes(call, look, fits ? room + 2 - used : NOTES);
+    add_notes(call, look, fits ? room + 2 - used : PLG_EPISODE_NOTES);
     plg_view_keep_episode(call->view, call->run, &look->episode, fits);
     if (!fits && call->run == call->lab->current)
         plg_view_feature(call->view, NULL);
