@@ -115,6 +115,20 @@ class Words(Coin):
         super().__init__()
 
 
+class Flags(gymnasium.Env):
+    """Its observations have keys that JSON and Python spell differently."""
+
+    observation_space = gymnasium.spaces.Dict({True: gymnasium.spaces.Discrete(2)})
+    action_space = gymnasium.spaces.Discrete(3)
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict]:
+        super().reset(seed=seed)
+        return {True: 1}, {}
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict]:
+        return {True: 0}, float(action), True, False, {}
+
+
 class PaysTime(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
     """Pays the last observation, which TimeAwareObservation makes t/5."""
 
@@ -135,6 +149,7 @@ gymnasium.register(
 gymnasium.register("Coin-v0", Coin, max_episode_steps=50)
 gymnasium.register("ClippedCoin-v0", Coin, additional_wrappers=(CLIP,))
 gymnasium.register("Words-v0", Words)
+gymnasium.register("Flags-v0", Flags, max_episode_steps=2)
 gymnasium.register("Countdown-v0", Countdown, max_episode_steps=8, reward_threshold=0.5)
 gymnasium.register("Tally-v0", Tally, max_episode_steps=15)
 gymnasium.register("Fragile-v0", Fragile, max_episode_steps=3)

@@ -336,7 +336,8 @@ def outline(space: Any) -> dict[str, Any]:
         return {"sizes": space.nvec.ravel().tolist(), "starts": starts.ravel().tolist()}
     if isinstance(space, spaces.Tuple):
         return {"parts": [[i, outline(part)] for i, part in enumerate(space.spaces)]}
-    if isinstance(space, spaces.Dict):
+    # Only these keys are spelled alike in JSON and in Python.
+    if isinstance(space, spaces.Dict) and all(type(key) in (str, int) for key in space.spaces):
         return {"parts": [[key, outline(part)] for key, part in space.spaces.items()]}
     return {}
 

@@ -26,10 +26,10 @@ struct policy_writer {
 
 static void put_number(FILE *file, double number)
 {
-    if (isinf(number))
-        fprintf(file, "%snumpy.inf", number < 0 ? "-" : "");
+    if (isfinite(number))
+        fputs(plg_number_format(number).text, file);
     else
-        fprintf(file, "%.17g", number);
+        fprintf(file, "%snumpy.%s", number < 0 ? "-" : "", isnan(number) ? "nan" : "inf");
 }
 
 /* With `rows` 0, it is a vector. */
