@@ -165,8 +165,9 @@ class Session:
 
     def history(self, *metrics: str, **options: object) -> dict[str, list[Any]]:
         """Give what `export FILE.json` writes as a dict of columns, with None for no value."""
-        rows = json.loads(self._export("json", metrics, options))
-        return {name: [row.get(name) for row in rows] for name in (rows[0] if rows else ())}
+        text = self._export("json", (*metrics, "columns"), options)
+        columns: dict[str, list[Any]] = json.loads(text)
+        return columns
 
     def figure(self, *panes: str, **options: object) -> Figure:
         """Give what `export FILE.png` draws, as in `figure("return", "kl", x="update")`."""

@@ -81,6 +81,18 @@ class SessionTest(unittest.TestCase):
         self.assertEqual(len(self.lab.replies("say filling both pipes\n" * 20000)), 20000)
         self.assert_in_step()
 
+    def test_columns_are_the_rows_of_an_export(self) -> None:
+        group = "env bandit; compare pg npg seeds=2 budget=3updates"
+        runs = "set N=3; run 4; set eta=0.1; run 2; env cartpole; run 2"
+        for commands, words in ((group, ""), ("", "seeds"), ("", "rows"), (runs, "w_error")):
+            self.lab(f"{commands}; export rows.json {words}")
+            rows = json.loads(Path("rows.json").read_text())
+            wanted = {name: [row[name] for row in rows] for name in rows[0]}
+            self.assertEqual(repr(self.lab.history(*words.split())), repr(wanted))
+        history = self.lab.history()
+        self.assertIs(type(history["update"][1]), int)
+        self.assertEqual({type(value) for value in history["length"]}, {float, type(None)})
+
     def test_history_has_a_column_for_each_field(self) -> None:
         first = self.lab("env cartpole; run 3")
         self.lab("algo pg; run 2")

@@ -30,7 +30,9 @@ static enum plg_status fill(const struct export_call *export, int descriptor,
     FILE *file = copy < 0 ? NULL : fdopen(copy, "wb");
     if (!file)
         return PLG_FAIL(error, PLG_IO, "%s", strerror(errno));
+    flockfile(file); /* Then millions of small writes need not each wait for the lock. */
     const enum plg_status status = export->format->write(export->data, file, work, error);
+    funlockfile(file);
     const bool failed = ferror(file);
     if ((fclose(file) != 0 || failed) && status == PLG_OK)
         return PLG_FAIL(error, PLG_IO, "%s", strerror(errno));
@@ -165,6 +167,8 @@ static const struct plg_setting options[] = {
              "one for each seed, and rows the ranking."},
     {PLG_OPTION(struct plg_export_options, group), .type = PLG_COUNT, .min = 1, .max = UINT_MAX,
      .help = "The ID of the group to write, in place of the one on show."},
+    {PLG_OPTION(struct plg_export_options, columns), .type = PLG_SWITCH, .flags = PLG_SETTING_BARE,
+     .help = "Makes a .json of histories or of a group one object, with a list for each column."},
     {PLG_OPTION(struct plg_export_options, size), .type = PLG_PATH,
      .help = "The size of a picture, as in 6.5x2.5in or 16x9cm. Its text is at least 8 points."},
     {0},

@@ -11,7 +11,7 @@
 struct group_table {
     struct plg_group *group;
     enum plg_export_lines lines;
-    bool json;
+    bool json, by_columns;
     struct plg_config varied; /* its keys are the settings that set the rows apart */
 };
 
@@ -35,7 +35,8 @@ const struct plg_export_format *plg_export_or_group(struct plg_call *call,
     bool has_history = false;
     for (size_t i = 0; i < call->lab->run_count; i++)
         has_history |= plg_run_standing(call->lab->runs[i]).end > 0;
-    const bool unsaid = call->lab->group_count > 0 && call->count + call->options.count == 0;
+    const bool unsaid =
+        call->lab->group_count > 0 && call->count == 0 && !plg_config_get(&call->options, "run");
     if (names_group(call) || (unsaid && !has_history))
         return format == &plg_export_csv ? &plg_export_group_csv : &plg_export_group_json;
     if (unsaid)
@@ -76,7 +77,8 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
         return PLG_FAIL(error, PLG_INVALID, "no seed of group %u has ended", group->id);
     *table = (struct group_table){.group = plg_group_retain(group),
                                   .lines = options->lines,
-                                  .json = format == &plg_export_group_json};
+                                  .json = format == &plg_export_group_json,
+                                  .by_columns = options->columns};
     plg_put_count(call->result, "group", group->id);
     return PLG_OK;
 }
@@ -170,14 +172,15 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
     struct plg_row_writer writer = {
         .file = file,
         .json = table->json,
+        .by_columns = table->by_columns,
         .count = table->lines == PLG_EXPORT_CURVES ? 2 + table->group->curve_count : 0,
         .names = names,
         .whole = (const bool[]){true, true, false, false}};
     find_varied(table);
-    PLG_TRY(table->lines == PLG_EXPORT_ROWS ? write_rows(table, &writer, error)
-                                            : write_seeds(table, &writer, work, error));
-    plg_row_writer_end(&writer);
-    return PLG_OK;
+    const enum plg_status status = table->lines == PLG_EXPORT_ROWS
+                                       ? write_rows(table, &writer, error)
+                                       : write_seeds(table, &writer, work, error);
+    return plg_row_writer_end(&writer, status, error);
 }
 
 static void release(void *data)
@@ -187,13 +190,12 @@ static void release(void *data)
     plg_config_free(&table->varied);
 }
 
-#define TABLE(name)                                                                            \
-    const struct plg_export_format plg_export_group_##name = {.extension = #name,              \
-                                                              .summary = "the group",          \
-                                                              .options =                       \
-                                                                  PLG_WORDS("group", "lines"), \
-                                                              .prepare = prepare,              \
-                                                              .write = write_table,            \
+#define TABLE(name, ...)                                                                         \
+    const struct plg_export_format plg_export_group_##name = {.extension = #name,                \
+                                                              .summary = "the group",            \
+                                                              .options = PLG_WORDS(__VA_ARGS__), \
+                                                              .prepare = prepare,                \
+                                                              .write = write_table,              \
                                                               .release = release}
-TABLE(csv);
-TABLE(json);
+TABLE(csv, "group", "lines");
+TABLE(json, "group", "lines", "columns");

@@ -96,7 +96,8 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     PLG_TRY(plg_arena_check(&call->arena, "the table", error));
     *data = table;
     table->call = call;
-    const char *id = ((const struct plg_export_options *)call->data)->run;
+    const struct plg_export_options *options = call->data;
+    const char *id = options->run;
     struct plg_run *run = call->run;
     if (id)
         PLG_TRY(plg_call_find_run(call, id, &run, error));
@@ -106,12 +107,16 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     table->only = id ? run : NULL;
     table->added = call->words;
     table->added_count = call->count;
-    table->writer.json = format == &plg_export_json;
     add_name(table->settings, &table->setting_count, "seed");
     for (size_t i = 0; i < call->lab->run_count; i++)
         if (!id || call->lab->runs[i] == run)
             add_columns(table, call->lab->runs[i]);
     name_columns(table);
+    table->writer = (struct plg_row_writer){.json = format == &plg_export_json,
+                                            .by_columns = options->columns,
+                                            .count = table->metric_count,
+                                            .names = table->headings,
+                                            .whole = table->whole};
     return plg_workspace_capture(call->lab, &table->workspace, error);
 }
 
@@ -191,19 +196,18 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
                                    struct plg_error *error)
 {
     struct history_table *table = data;
-    table->writer = (struct plg_row_writer){
-        file, table->writer.json, table->metric_count, table->headings, table->whole, 0};
-    for (size_t i = 0; i < table->workspace.run_count; i++) {
+    enum plg_status status = PLG_OK;
+    table->writer.file = file;
+    for (size_t i = 0; i < table->workspace.run_count && status == PLG_OK; i++) {
         if (table->only && table->workspace.runs[i] != table->only)
             continue;
         struct plg_run *copy;
-        PLG_TRY(plg_run_clone(table->workspace.runs[i], &copy, error));
-        const enum plg_status status = write_run(table, copy, work, error);
-        plg_run_release(copy);
-        PLG_TRY(status);
+        if ((status = plg_run_clone(table->workspace.runs[i], &copy, error)) == PLG_OK) {
+            status = write_run(table, copy, work, error);
+            plg_run_release(copy);
+        }
     }
-    plg_row_writer_end(&table->writer);
-    return PLG_OK;
+    return plg_row_writer_end(&table->writer, status, error);
 }
 
 static void release(void *data)
@@ -223,7 +227,7 @@ const struct plg_export_format plg_export_csv = {
 const struct plg_export_format plg_export_json = {
     .extension = "json",
     .summary = "the histories",
-    .options = PLG_WORDS("run"),
+    .options = PLG_WORDS("run", "columns"),
     .prepare = prepare,
     .write = write_table,
     .release = release,

@@ -2,7 +2,11 @@
 
 #include <csv.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/array.h"
+#include "base/decimal.h"
 
 static void write_csv_head(const struct plg_row_writer *writer, json_t *labels)
 {
@@ -51,35 +55,105 @@ static void write_csv_row(const struct plg_row_writer *writer, json_t *labels,
         write_csv_label(json_object_iter_value(at), file);
     }
     for (size_t i = 0; i < writer->count; i++) {
+        char text[PLG_DECIMAL_BYTES] = "";
+        if (isfinite(numbers[i]))
+            plg_decimal_spell(numbers[i] == 0 ? 0 : numbers[i], PLG_ALL_DIGITS, text); /* not -0 */
         fputc(',', file);
-        if (fabs(numbers[i]) < 0x1p53 && numbers[i] == floor(numbers[i]))
-            fprintf(file, "%lld", (long long)numbers[i]);
-        else if (isfinite(numbers[i]))
-            fprintf(file, "%.17g", numbers[i]);
+        fputs(text, file);
     }
     fputc('\n', file);
 }
 
-static void write_json_row(const struct plg_row_writer *writer, json_t *row, const double *numbers)
+/* A number that is not a count keeps its point, so that a column has one type. */
+static void write_json_number(const struct plg_row_writer *writer, size_t column, double number)
 {
+    char text[PLG_DECIMAL_BYTES] = "null";
+    if (isfinite(number))
+        plg_decimal_spell(number, PLG_ALL_DIGITS, text);
+    fputs(text, writer->file);
+    if (isfinite(number) && !writer->whole[column] && !strpbrk(text, ".e"))
+        fputs(".0", writer->file);
+}
+
+/* A metric's name has no character that needs escaping. */
+static void write_json_name(const struct plg_row_writer *writer, size_t column)
+{
+    fputc('"', writer->file);
+    fputs(writer->names[column], writer->file);
+    fputs("\": ", writer->file);
+}
+
+static void write_json_row(const struct plg_row_writer *writer, const json_t *labels,
+                           const double *numbers)
+{
+    fputs(writer->rows ? ",\n{" : "[\n{", writer->file);
+    json_dumpf(labels, writer->file, JSON_EMBED);
     for (size_t i = 0; i < writer->count; i++) {
-        const struct plg_metric kind = {.flags = writer->whole[i] ? PLG_METRIC_WHOLE : 0};
-        json_object_set_new(row, writer->names[i], plg_json_metric(&kind, numbers[i]));
+        fputs(", ", writer->file);
+        write_json_name(writer, i);
+        write_json_number(writer, i, numbers[i]);
     }
-    fputs(writer->rows ? ",\n" : "[\n", writer->file);
-    json_dumpf(row, writer->file, 0);
+    fputc('}', writer->file);
+}
+
+static void hold_row(struct plg_row_writer *writer, json_t *labels, const double *numbers)
+{
+    const char *key;
+    json_t *value;
+    if (writer->rows == 0)
+        writer->held_labels = json_object();
+    json_object_foreach(labels, key, value)
+    {
+        if (writer->rows == 0)
+            json_object_set_new(writer->held_labels, key, json_array());
+        writer->failed |= json_array_append(json_object_get(writer->held_labels, key), value) != 0;
+    }
+    for (size_t i = 0; i < writer->count && !writer->failed; i++)
+        if (PLG_RESERVE(writer->held_numbers, writer->held_count))
+            writer->held_numbers[writer->held_count++] = numbers[i];
+        else
+            writer->failed = true;
+}
+
+static void write_columns(const struct plg_row_writer *writer)
+{
+    fputc('{', writer->file);
+    json_dumpf(writer->held_labels, writer->file, JSON_EMBED);
+    for (size_t i = 0; i < writer->count && writer->rows > 0; i++) {
+        fputs(",\n", writer->file);
+        write_json_name(writer, i);
+        for (size_t row = 0; row < writer->rows; row++) {
+            fputs(row ? ", " : "[", writer->file);
+            write_json_number(writer, i, writer->held_numbers[row * writer->count + i]);
+        }
+        fputc(']', writer->file);
+    }
+    fputs("}\n", writer->file);
 }
 
 void plg_row_writer_add(struct plg_row_writer *writer, json_t *labels, const double *numbers)
 {
     if (!writer->json && writer->rows == 0)
         write_csv_head(writer, labels);
-    (writer->json ? write_json_row : write_csv_row)(writer, labels, numbers);
+    if (writer->by_columns)
+        hold_row(writer, labels, numbers);
+    else if (writer->json)
+        write_json_row(writer, labels, numbers);
+    else
+        write_csv_row(writer, labels, numbers);
     writer->rows++;
 }
 
-void plg_row_writer_end(const struct plg_row_writer *writer)
+enum plg_status plg_row_writer_end(struct plg_row_writer *writer, enum plg_status status,
+                                   struct plg_error *error)
 {
-    if (writer->json)
+    if (status == PLG_OK && writer->failed)
+        status = PLG_NO_MEMORY(error);
+    if (status == PLG_OK && writer->by_columns)
+        write_columns(writer);
+    else if (status == PLG_OK && writer->json)
         fputs(writer->rows ? "\n]\n" : "[]\n", writer->file);
+    json_decref(writer->held_labels);
+    free(writer->held_numbers);
+    return status;
 }

@@ -103,9 +103,8 @@ static enum plg_status write_fields(void *data, FILE *file, const struct plg_wor
         plg_row_writer_add(&writer, row, NULL);
         json_decref(row);
     }
-    plg_row_writer_end(&writer);
     json_decref(blank);
-    return plg_work_check(work, error);
+    return plg_row_writer_end(&writer, plg_work_check(work, error), error);
 }
 
 static enum plg_status write_markdown(void *data, FILE *file, const struct plg_work *work,
