@@ -131,7 +131,8 @@ const struct plg_glossary_term plg_terms[] = {
      "is the score."},
     {"GAE", "generalized-advantage-estimation generalised-advantage-estimation lambda λ",
      "Generalised advantage estimation, which adds up the TD errors from a step on, each weighted "
-     "by γλ more than the next. At λ = 1 that is the reward to go minus the baseline. A smaller "
+     "γλ times as much as the one before. At λ = 1 that is the reward to go minus the baseline. A "
+     "smaller "
      "`gae_lambda` trusts the critic more, for less variance and more bias."},
     {"gain", "",
      "How good a direction is: the share that a step along w makes of the best improvement that "
