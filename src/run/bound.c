@@ -12,7 +12,7 @@ struct bound_walk {
     struct plg_run *run;
     struct plg_finding *finding;
     struct plg_observation *means; /* [update], over the seeds */
-    double *last;                  /* [seed]: the left side after the last update */
+    double *squares;               /* [update]: of the left side's distances from its mean */
     const struct plg_work *work;
     struct plg_error *error;
 };
@@ -37,9 +37,11 @@ static enum plg_status take_in(const struct bound_walk *walk, size_t seed,
     struct plg_observation seen = {NAN, NAN};
     PLG_TRY(plg_work_check(walk->work, walk->error));
     PLG_TRY(finding->theorem->observe(finding, solver, &seen, walk->work, walk->error));
-    walk->means[solver->update].left += seen.left / (double)finding->seeds;
-    walk->means[solver->update].latest += seen.latest / (double)finding->seeds;
-    walk->last[seed] = seen.left;
+    struct plg_observation *mean = &walk->means[solver->update];
+    const double distance = seen.left - mean->left;
+    mean->left += distance / (double)(seed + 1);
+    mean->latest += seen.latest / (double)finding->seeds;
+    walk->squares[solver->update] += distance * (seen.left - mean->left);
     return PLG_OK;
 }
 
@@ -97,7 +99,7 @@ static enum plg_status follow(struct bound_walk *walk)
 {
     const struct plg_finding *finding = walk->finding;
     walk->means = PLG_NEW(finding->arena, struct plg_observation, (size_t)finding->updates + 1);
-    walk->last = PLG_NEW(finding->arena, double, finding->seeds);
+    walk->squares = PLG_NEW(finding->arena, double, (size_t)finding->updates + 1);
     PLG_TRY(plg_arena_check(finding->arena, "the bound", walk->error));
     struct plg_replay replay = {.run = walk->run};
     enum plg_status status = follow_own_seed(walk, &replay);
@@ -138,12 +140,17 @@ static double right_side(const struct plg_finding *finding, uint32_t k, double t
     return sum;
 }
 
-static double standard_error(size_t count, const double *values, double mean)
+static double standard_error(size_t count, double squares)
 {
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
     return count > 1 ? sqrt(squares / (double)(count * (count - 1))) : NAN;
+}
+
+/* How far chance may lift a mean over seeds, given that every update is another try. The standard
+ * error misses an outcome that no seed met, which could have taken its share of the mean to 0. */
+static double noise_of(size_t seeds, double mean, double error)
+{
+    const double unseen_share = 1 - pow(0.001, 1 / (double)seeds);
+    return seeds > 1 ? fmax(4 * error, unseen_share * mean) : 0;
 }
 
 /* The points that are kept lie close enough for a linear axis and for a logarithmic one. */
@@ -157,7 +164,10 @@ static void compare_sides(const struct bound_walk *walk, struct plg_bound_report
         report->left = mean.left;
         report->right = right_side(finding, (uint32_t)k, report->terms);
         largest = fmax(largest, mean.left);
-        report->holds &= !(mean.left > report->right + ROUNDING * largest);
+        report->left_error = standard_error(finding->seeds, walk->squares[k]);
+        const double excess = mean.left - report->right - ROUNDING * largest;
+        report->crosses |= excess > 0;
+        report->holds &= !(excess > noise_of(finding->seeds, mean.left, report->left_error));
         if ((double)k < next && k < finding->updates)
             continue;
         curve->count = plg_min(curve->count + 1, PLG_BOUND_POINTS);
@@ -165,7 +175,6 @@ static void compare_sides(const struct bound_walk *walk, struct plg_bound_report
             (struct plg_bound_point){(uint32_t)k, mean.left, mean.latest, report->right};
         next = fmin(1.1 * (double)k, (double)k + finding->updates / 160.0);
     }
-    report->left_error = standard_error(finding->seeds, walk->last, report->left);
 }
 
 enum plg_status plg_run_bound(struct plg_run *run, struct plg_finding *finding, size_t seeds,

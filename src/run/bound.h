@@ -23,7 +23,8 @@ struct plg_bound_report {
     struct plg_bound_curve curve;
     double left, left_error; /* after the last update; the error is that of a mean over seeds */
     double terms[PLG_MAX_TERMS], right;
-    bool holds; /* at every update */
+    bool crosses; /* the left side is above the right at some update */
+    bool holds;   /* it never is by more than the noise of the seeds explains */
 };
 
 /* The subject is the run at its last update that counts, and memory comes from its arena. */

@@ -79,6 +79,20 @@ Test(rates, hold_where_their_assumption_is_measured)
                  "env logistic n=30 d=3; algo san preset=analysed eta=1; run 9");
 }
 
+/* Here the bound is all but an equality, so most means of ten seeds cross it somewhere. */
+Test(rates, noise_that_crosses_a_tight_bound_is_no_violation)
+{
+    unsigned crossed = 0;
+    succeed("env ridge n=50 d=6 condition=1");
+    for (unsigned seed = 10; seed <= 300; seed += 10) {
+        const json_t *reply =
+            succeed("algo kaczmarz preset=analysed lambda=100 seed=%u; run 30; bound", seed);
+        cr_expect(json_is_true(json_object_get(reply, "holds")), "seed %u", seed);
+        crossed += says(reply, "within the noise of 10 seeds");
+    }
+    cr_expect_gt(crossed, 15);
+}
+
 Test(rates, are_refused_with_the_reason)
 {
     static const char *const cases[][2] = {

@@ -71,7 +71,7 @@ static bool holds_when_shrunk(const char *name, double share)
                  error.message);
     plg_arena_free(&arena);
     plg_replay_free(&replay);
-    return report.holds;
+    return !report.crosses;
 }
 
 struct property {
@@ -106,8 +106,9 @@ static void check_property(const struct property *property)
             succeed("set eta=%.3g", 0.99 * prescribed(succeed("theory %s eps=1", property->theorem),
                                                       "settings", "eta"));
         const json_t *reply = succeed("run 60; bound %s seeds=4", property->theorem);
-        cr_assert(json_is_true(json_object_get(reply, "holds")), "%s on instance %u: %s",
-                  property->theorem, i, json_string_value(json_object_get(reply, "text")));
+        cr_assert(json_is_true(json_object_get(reply, "holds")) && !says(reply, "noise of"),
+                  "%s on instance %u: %s", property->theorem, i,
+                  json_string_value(json_object_get(reply, "text")));
         nearest = fmax(nearest, field(reply, "measured") / field(reply, "bound"));
         caught += !caught && !holds_when_shrunk(property->theorem, property->caught);
     }

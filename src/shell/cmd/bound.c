@@ -79,7 +79,11 @@ static void say_verdict(struct plg_call *call, const struct plg_finding *finding
         plg_call_say(call, PLG_STYLE_NOTE, "%s", finding->note);
     if (!report->holds)
         plg_call_say(call, PLG_STYLE_WARNING, "The curve passes the bound at some update%s.",
-                     finding->seeds > 1 ? ", as a mean of few seeds may; try more" : "");
+                     finding->seeds > 1 ? ", by more than its noise" : "");
+    else if (report->crosses)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "The mean is above the bound in places, but within the noise of %zu seeds.",
+                     finding->seeds);
     else if (report->right > finding->ceiling)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "The bound holds but says nothing yet, since %s can never pass %s.",
