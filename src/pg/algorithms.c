@@ -190,6 +190,7 @@ static const struct plg_algorithm ppo = {
 
 /* The first is the default. */
 const struct plg_algorithm *const plg_pg_algorithms[] = {
-    &srvr_npg,  &npg,     &srvr_pg,          &pg,        &trpo, &ppo, &svrpg, &storm_pg, &page_pg,
-    &plg_q_npg, &plg_pmd, &plg_projected_pg, &reinforce, NULL,
+    &srvr_npg,  &npg,           &srvr_pg, &pg,        &trpo,    &ppo,
+    &svrpg,     &storm_pg,      &page_pg, &plg_q_npg, &plg_pmd, &plg_projected_pg,
+    &reinforce, &plg_reuse_npg, NULL,
 };

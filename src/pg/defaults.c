@@ -95,7 +95,7 @@ void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *al
     }
     /* GAE leans on the baseline for the rewards that it leaves out, so it needs a fit of V. */
     const char *baseline = plg_config_get(typed, "baseline");
-    if (baseline && !plg_config_is(config, "baseline", baseline))
+    if (baseline && !method->fix_params && !plg_config_is(config, "baseline", baseline))
         plg_config_layer(config, "gae_lambda=1");
     /* Likewise k₀ was tuned for the default schedule. */
     const char *schedule = plg_config_get(typed, "schedule");

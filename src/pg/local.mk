@@ -23,6 +23,9 @@ libpolgrad_a_SOURCES += \
 	src/pg/pilot.c \
 	src/pg/quantities.c \
 	src/pg/reference.c \
+	src/pg/reuse/algorithm.c \
+	src/pg/reuse/rounds.c \
+	src/pg/reuse/window.c \
 	src/pg/scaling.c \
 	src/pg/scratch.c \
 	src/pg/settings.c \

@@ -128,4 +128,10 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
          .applies = has_critic,
          .help = "The share of the variance of the returns to go that the critic predicted: 1 is "
                  "all of it, 0 is no better than a constant, and below 0 is worse."},
+    [PLG_PG_OVERLAP] =
+        {.name = "overlap",
+         .flags = PLG_METRIC_CLAIMED | PLG_METRIC_SHARE,
+         .help = "The mean of min(1, ρ) over the steps in the window, where ρ is an action's "
+                 "probability now over its probability when it was drawn. It is 1 if the policy "
+                 "has not changed, and falls as the window goes stale."},
 };

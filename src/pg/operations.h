@@ -159,6 +159,7 @@ enum plg_status plg_natural(struct plg_natural *natural, struct plg_key key, dou
 struct plg_ascent {
     struct plg_scratch *scratch;
     struct plg_stepper stepper;
+    double max_scale;         /* the setting, which its owner may lower */
     struct plg_fisher fisher; /* these three are for optimizer=kl */
     double *product;
     float *log_probabilities[2];

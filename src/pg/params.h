@@ -22,7 +22,8 @@ enum plg_baseline_name {
     PLG_BASELINE_LINEAR,
     PLG_BASELINE_VALUE,
     PLG_BASELINE_EXACT,
-    PLG_BASELINE_RUNNING
+    PLG_BASELINE_RUNNING,
+    PLG_BASELINE_WINDOW /* has no word: the critic of reuse-npg, which that algorithm fits itself */
 };
 enum plg_inner_solver {
     PLG_SOLVER_SGD,
@@ -65,6 +66,10 @@ struct plg_pg_params {
     double ppo_clip;
     size_t ppo_epochs, ppo_minibatch;
 
+    size_t window, window_steps, rounds, critic_passes;
+    size_t critic_features;
+    double critic_lambda, critic_frequency, critic_ridge;
+
     enum plg_optimizer optimizer;
     enum plg_schedule schedule;
     double schedule_scale, beta1, beta2;
@@ -93,7 +98,8 @@ static inline double plg_limit_of(struct plg_mixed limit)
 static inline bool plg_fits_values(const struct plg_pg_params *params)
 {
     return params->baseline.word == PLG_BASELINE_LINEAR ||
-           params->baseline.word == PLG_BASELINE_VALUE;
+           params->baseline.word == PLG_BASELINE_VALUE ||
+           params->baseline.word == PLG_BASELINE_WINDOW;
 }
 
 /* Whether the policy is a network on a vector of observations, which can be scaled. */

@@ -44,6 +44,8 @@ static enum plg_status make_setup(struct plg_pg *pg, const struct plg_config *co
     if (!params->env->mdp || !plg_claimed(&solver->settings, "barrier"))
         params->barrier = 0;
     const struct plg_pg_method *method = solver->algorithm->method;
+    if (method->fix_params)
+        method->fix_params(params);
     if (method->own_step) {
         params->optimizer = PLG_OPTIMIZER_PLAIN;
         params->schedule = PLG_SCHEDULE_CONSTANT;

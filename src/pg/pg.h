@@ -35,6 +35,7 @@ enum plg_pg_metric {
     PLG_PG_ENTROPY,
     PLG_PG_CRITIC_ERROR,
     PLG_PG_EXPLAINED_VARIANCE,
+    PLG_PG_OVERLAP,
     PLG_PG_METRIC_COUNT
 };
 

@@ -41,6 +41,8 @@ size_t plg_estimator_biases(const struct plg_estimator *estimator,
                             const char *causes[PLG_MAX_BIASES])
 {
     size_t count = 0;
+    if (estimator->baseline_choice.word == PLG_BASELINE_WINDOW)
+        causes[count++] = "old trajectories";
     if (estimator->lambda < 1)
         causes[count++] = "gae_lambda below 1";
     if (!estimator->gamma_t && estimator->gamma < 1)

@@ -80,11 +80,14 @@ struct plg_pg_method {
     enum plg_direction_kind direction;
     bool exact;    /* it only asks the model */
     bool own_step; /* it moves θ without the optimizer and the schedule */
+    /* Overrides the settings that it does not take, which may have been typed for another
+     * algorithm. May be NULL. */
+    void (*fix_params)(struct plg_pg_params *params);
     const struct plg_model_tuning *on_models;
     const char *analysed, *reported; /* what those presets set for it; may be NULL */
 };
 
-extern const struct plg_algorithm plg_q_npg, plg_pmd, plg_projected_pg;
+extern const struct plg_algorithm plg_q_npg, plg_pmd, plg_projected_pg, plg_reuse_npg;
 
 /* The key of this purpose for the update in hand. */
 static inline struct plg_key plg_pg_key(const struct plg_pg *pg, enum plg_purpose purpose)

@@ -53,6 +53,17 @@ static const struct plg_metric metrics[PLG_ACCURACY_COUNT + 1] = {
                      .label = "noise floor of ∇Jᴴ",
                      .flags = PLG_METRIC_LOG,
                      .help = "The sampling error of that gradient itself; 0 when it is exact."},
+    [PLG_U_RELATIVE] = {.name = "u_relative",
+                        .label = "‖u−∇Jᴴ‖/‖∇Jᴴ‖",
+                        .flags = PLG_METRIC_LOG | PLG_METRIC_SHARE,
+                        .floor = "u_relative_floor",
+                        IF_RESOLVED,
+                        .help = "How far the estimate u was from that gradient, as a share of the "
+                                "gradient's length. An estimate of 0 would score 1."},
+    [PLG_U_RELATIVE_FLOOR] = {.name = "u_relative_floor",
+                              .flags = PLG_METRIC_LOG,
+                              IF_RESOLVED,
+                              .help = "u_floor as a share of ‖∇Jᴴ‖."},
     [PLG_TRUE_GRAD_NORM] = {.name = "true_grad_norm",
                             .label = "‖∇Jᴴ‖",
                             IF_RESOLVED,
@@ -196,6 +207,10 @@ static enum plg_status compare(const struct plg_subject *subject, struct standar
     values[PLG_W_STAR_NORM] = plg_norm(dim, truth.w_star);
     values[PLG_U_ERROR] = plg_distance(dim, update->u, truth.gradient);
     values[PLG_TRUE_GRAD_NORM] = plg_norm(dim, truth.gradient);
+    if (values[PLG_TRUE_GRAD_NORM] > 0) {
+        values[PLG_U_RELATIVE] = values[PLG_U_ERROR] / values[PLG_TRUE_GRAD_NORM];
+        values[PLG_U_RELATIVE_FLOOR] = values[PLG_U_FLOOR] / values[PLG_TRUE_GRAD_NORM];
+    }
     if (!setup->sampled && plg_has_subproblem(setup))
         values[PLG_W_SOLVER_ERROR] = 0;
     for (size_t k = 0; k < 2; k++)

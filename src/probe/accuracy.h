@@ -12,6 +12,8 @@ enum plg_accuracy_metric {
     PLG_W_SOLVER_ERROR,
     PLG_U_ERROR,
     PLG_U_FLOOR,
+    PLG_U_RELATIVE,
+    PLG_U_RELATIVE_FLOOR,
     PLG_TRUE_GRAD_NORM,
     PLG_TRUNCATION_BIAS,
     PLG_W_RELATIVE,

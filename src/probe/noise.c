@@ -49,8 +49,7 @@ static enum plg_status sample(const struct plg_subject *subject,
     struct plg_series series[2] = {{.estimator = setup->estimator}};
     series->estimator.baseline = &baseline;
     PLG_TRY(plg_baseline_prepare(&baseline, request->theta, work, error));
-    if (setup->estimator.normalize)
-        PLG_TRY(plg_series_normalise(series, scratch, request->theta, key, work, error));
+    PLG_TRY(plg_series_normalise(series, scratch, request->theta, key, work, error));
     key.part = PART_SURVEY;
     const struct plg_frozen policy = plg_policy_at(scratch, request->theta, arena);
     struct plg_survey survey = {.policy = &policy,

@@ -58,11 +58,39 @@ double plg_survey_weight_variance(const struct plg_survey *survey)
     return fmax((weights->squares - 2 * weights->sum) / (double)survey->drawn + 1, 0);
 }
 
+enum { NORMALISING_TRAJECTORIES = 128 };
+
+/* reuse-npg centres its advantages, and without γᵗ it scales their sum to the size of ∇J. */
+static enum plg_status scale_as_window(struct plg_series *series, struct plg_scratch *scratch,
+                                       const struct plg_sampling *sampling,
+                                       const struct plg_work *work, struct plg_error *error)
+{
+    struct plg_estimator discounted = series->estimator;
+    discounted.gamma_t = discounted.normalize = true; /* so that both means are tallied */
+    struct plg_arena arena = {0};
+    struct plg_visits visits = plg_visits_alloc(scratch->setup->env, 1, &arena);
+    struct plg_tally tally;
+    enum plg_status status = plg_arena_check(&arena, "this sample", error);
+    if (status == PLG_OK)
+        status = plg_sample_once(scratch, &discounted, sampling, &visits, work, &tally, error);
+    plg_arena_free(&arena);
+    PLG_TRY(status);
+    const double length = visits.live_share / plg_fisher_scale(discounted.gamma);
+    series->shift = tally.advantages / tally.steps;
+    series->scale = series->estimator.gamma_t ? 1 : tally.steps / tally.trajectories / length;
+    return PLG_OK;
+}
+
 enum plg_status plg_series_normalise(struct plg_series *series, struct plg_scratch *scratch,
                                      const double *theta, struct plg_key key,
                                      const struct plg_work *work, struct plg_error *error)
 {
-    const struct plg_sampling sampling = {.theta = theta, .key = key, .trajectories = 128};
+    const struct plg_sampling sampling = {
+        .theta = theta, .key = key, .trajectories = NORMALISING_TRAJECTORIES};
+    if (series->estimator.baseline_choice.word == PLG_BASELINE_WINDOW)
+        return scale_as_window(series, scratch, &sampling, work, error);
+    if (!series->estimator.normalize)
+        return PLG_OK;
     struct plg_tally tally;
     PLG_TRY(plg_sample_once(scratch, &series->estimator, &sampling, NULL, work, &tally, error));
     series->shift = tally.advantages / tally.steps;

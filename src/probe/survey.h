@@ -81,7 +81,8 @@ double plg_series_variance_error(const struct plg_survey *survey, const struct p
 /* W, the variance of the importance weights. */
 double plg_survey_weight_variance(const struct plg_survey *survey);
 
-/* Sets the shift and scale that normalize=on would give on a large batch, from a small one. */
+/* Sets the shift and scale that normalize=on or reuse-npg would give on a large batch, from a small
+ * one. It leaves the series of any other estimator alone. */
 enum plg_status plg_series_normalise(struct plg_series *series, struct plg_scratch *scratch,
                                      const double *theta, struct plg_key key,
                                      const struct plg_work *work, struct plg_error *error);

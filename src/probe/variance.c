@@ -62,11 +62,11 @@ static enum plg_status start_series(struct plg_variance *v, const struct plg_est
     if (estimator->definition)
         PLG_TRY(plg_estimator_compile(&series->estimator, subject->arena, error));
     series->estimator.baseline =
-        plg_pilot_baseline(&v->pilot, estimator->baseline_choice, subject->arena);
+        estimator->baseline_choice.word == PLG_BASELINE_WINDOW
+            ? subject->update.baseline
+            : plg_pilot_baseline(&v->pilot, estimator->baseline_choice, subject->arena);
     PLG_TRY(plg_arena_check(subject->arena, "the baselines", error));
     PLG_TRY(plg_baseline_prepare(series->estimator.baseline, subject->update.theta, work, error));
-    if (!estimator->normalize)
-        return PLG_OK;
     return plg_series_normalise(series, subject->scratch, subject->update.theta,
                                 key_of(v, PART_NORMALISE), work, error);
 }

@@ -5,11 +5,14 @@ libpolgrad_a_SOURCES += \
 	src/rollout/critic.c \
 	src/rollout/formula.c \
 	src/rollout/fresh.c \
+	src/rollout/least_squares.c \
 	src/rollout/ordered.c \
+	src/rollout/recent.c \
 	src/rollout/recording.c \
 	src/rollout/running.c \
 	src/rollout/visits.c \
 	src/rollout/weights.c
 lane_sources += \
+	src/rollout/basis.c \
 	src/rollout/quadratic.c \
 	src/rollout/roll.c

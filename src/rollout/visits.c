@@ -38,9 +38,7 @@ void plg_visits_put(struct plg_visits *visits, size_t to, const struct plg_visit
     visits->signs[to] = from->signs[i];
 }
 
-/* A stride that visits every place once and scatters neighbours, so that a solver that reads the
- * visits in order does not meet them in order of time. */
-static size_t scattering_stride(size_t count)
+size_t plg_scattering_stride(size_t count)
 {
     for (size_t stride = (size_t)(0.618 * (double)count) + 1;; stride++) {
         size_t a = stride, b = count;
@@ -74,7 +72,7 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
         return;
 
     const double stratum = mass / (double)count;
-    const size_t stride = scattering_stride(count);
+    const size_t stride = plg_scattering_stride(count);
     double before = 0, discount = 1; /* the mass of earlier times, and γᵗ */
     for (size_t j = 0, t = 0, to = 0; j < count; j++) {
         const uint32_t bits = plg_stream_bits(stream);

@@ -26,6 +26,10 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
                      const struct plg_block *block, const struct plg_weights *weights,
                      struct plg_stream *stream);
 
+/* A stride that visits every place once and scatters neighbours, so that a solver that reads the
+ * visits in order does not meet them in order of time. */
+size_t plg_scattering_stride(size_t count);
+
 /* Copies sample i of `from` to place `to`. */
 void plg_visits_put_sample(struct plg_visits *visits, size_t to, const struct plg_samples *from,
                            size_t i);

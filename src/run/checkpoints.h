@@ -51,6 +51,7 @@ bool plg_checkpoint_equals(const struct plg_checkpoint *checkpoint, const struct
 struct plg_checkpoints {
     struct plg_checkpoint **items;
     size_t count, bytes;
+    size_t budget;      /* as the solver of the last update asked; 0 for PLG_CHECKPOINT_BUDGET */
     unsigned doublings; /* of the stride between the updates that are due */
 };
 

@@ -10,7 +10,8 @@ void plg_run_keep(struct plg_run *run, struct plg_checkpoint *checkpoint, uint32
     struct plg_record *record = plg_record_lock(run);
     /* If memory has run out, the update is had by replay. */
     plg_checkpoints_add(&record->checkpoints, checkpoint);
-    plg_checkpoints_thin(&record->checkpoints, PLG_CHECKPOINT_BUDGET, focus);
+    const size_t budget = record->checkpoints.budget;
+    plg_checkpoints_thin(&record->checkpoints, budget ? budget : PLG_CHECKPOINT_BUDGET, focus);
     plg_record_unlock(record);
     plg_checkpoint_release(checkpoint);
 }
@@ -40,6 +41,7 @@ static const char *owner_of(const char *name)
     static const char *const owners[][2] = {{"policy", "the optimizer's moments"},
                                             {"critic", "the critic"},
                                             {"baseline", "the baseline"},
+                                            {"window_of", "the window"},
                                             {"epoch", "the epoch"},
                                             {"snapshot", "the epoch"}};
     for (size_t i = 0; i < PLG_COUNT_OF(owners); i++)

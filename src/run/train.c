@@ -67,6 +67,7 @@ static enum plg_status commit(const struct plg_replay *replay, double seconds, b
     } else if (record->segment_count > segments) {
         plg_plan_release(record->segments[--record->segment_count].plan);
     }
+    record->checkpoints.budget = solver->checkpoint_budget;
     *due = plg_checkpoints_due(&record->checkpoints, solver->update);
     plg_record_unlock(record);
     return stored ? PLG_OK : PLG_NO_MEMORY(error);

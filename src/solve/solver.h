@@ -154,8 +154,9 @@ struct plg_solver {
     bool lower_is_better; /* of the score */
     bool score_pending; /* kept by `iterate`: too few samples yet for the score to reach a target */
     const char *panes;  /* what is plotted at first, such as "return grad_norm w_error" */
-    const char *eta_meaning; /* such as "mean KL of a step" */
-    struct plg_text caveats; /* a line for each thing that users must be told, such as a bias */
+    const char *eta_meaning;  /* such as "mean KL of a step" */
+    size_t checkpoint_budget; /* the bytes of state that its run keeps; 0 for the usual */
+    struct plg_text caveats;  /* a line for each thing that users must be told, such as a bias */
 
     /* Set by `iterate`, to a static string, when the curves should carry a mark at this update. */
     const char *event;

@@ -39,3 +39,29 @@ Test(learning, the_default_algorithm_solves_the_gymnasium_tasks)
     for (size_t k = 0; k < PLG_COUNT_OF(tasks); k++)
         expect_solved(tasks[k], plg_pg_algorithms[0]->name);
 }
+
+/* By the returns of its last 20 trajectories, long after it has learned. */
+Test(learning, reuse_npg_learns_in_tens_of_trajectories_and_does_not_unlearn)
+{
+    static const struct {
+        const char *task;
+        double least;
+    } cases[] = {{"Pendulum-v1", -250}, {"Acrobot-v1", -110}, {"CartPole-v1", 450},
+                 {"cartpole", 850},     {"mountaincar", 85},  {"grid", 0.9},
+                 {"corridor", -16},     {"lqr", -30}};
+    for (size_t k = 0; k < PLG_COUNT_OF(cases); k++) {
+        int good = 0;
+        for (int seed = 1001; seed <= 1003; seed++) {
+            char settings[32];
+            snprintf(settings, sizeof settings, "seed=%d", seed);
+            struct plg_pg *pg = test_pg(cases[k].task, "reuse-npg", settings);
+            test_iterate(pg, 80);
+            double mean = 0;
+            for (size_t i = 60; i < 80; i++)
+                mean += pg->window.returns[i] / 20;
+            good += mean >= cases[k].least;
+            plg_solver_free(&pg->solver);
+        }
+        cr_expect_geq(good, 2, "%s: %d of 3", cases[k].task, good);
+    }
+}

@@ -6,6 +6,8 @@ tests_test_pg_SOURCES = $(test_support) \
 	tests/pg/hessian.c \
 	tests/pg/learning.c \
 	tests/pg/pitfalls.c \
+	tests/pg/reuse.c \
+	tests/pg/reuse_recipe.c \
 	tests/pg/samplers.c \
 	tests/pg/scaling.c
 tests_test_pg_CPPFLAGS = $(test_cppflags)

@@ -154,6 +154,23 @@ static double megabytes(const char *path)
     return (double)about.st_size / 1e6;
 }
 
+Test(kept, a_window_is_kept_sparingly_and_replays_to_the_same_bits)
+{
+    static const char start[] = "env Pendulum-v1 algo=reuse-npg critic_features=8 rounds=1";
+    json_t *early = theta_after(1, "%s; run 76; set eta=0.002; run 3", start);
+    json_t *late = theta_after(1, "%s; run 153", start);
+    relaunch(2);
+    succeed("%s; run 150; save a.workspace", start);
+    cr_expect_lt(megabytes("a.workspace"), 7);
+    relaunch(1);
+    succeed("open a.workspace; run 3");
+    cr_expect(json_equal(late, json_object_get(succeed("print theta"), "value")));
+    succeed("back 77; fork eta=0.002; run 3");
+    cr_expect(json_equal(early, json_object_get(succeed("print theta"), "value")));
+    json_decref(early);
+    json_decref(late);
+}
+
 Test(kept, forks_share_their_past_on_disk)
 {
     succeed("env bandit");

@@ -97,6 +97,9 @@ static const char *const tuned[] = {
     "page-pg", "eta=0.004 N=32 B=8 page_p=0.33 beta2=0.9 budget=5000traj",
     "npg", "eta=0.012 N=16",
     "srvr-npg", "eta=0.002 N=24 B=4",
+    "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.026 "
+                  "schedule_scale=5 max_scale=0.004 gamma=0.997 damping=0.34 critic_lambda=0.99 "
+                  "critic_ridge=0.0002 critic_frequency=1.7 budget=150traj pace=10"),
     "trpo", "eta=0.01 N=16",
     NULL};
 /* clang-format on */

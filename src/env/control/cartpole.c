@@ -76,6 +76,9 @@ static const char *const tuned[] = {
     "reinforce", "eta=2e-6 budget=4000traj pace=200",
     "npg", "eta=0.02 N=10",
     "srvr-npg", "eta=0.004 N=16 B=4 m=4",
+    "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.015 "
+                  "max_scale=0.0008 gae_lambda=0.8 damping=1.5 critic_lambda=0.92 "
+                  "critic_ridge=0.00035 critic_frequency=1.2 budget=150traj pace=10"),
     "trpo", "eta=0.01 N=12",
     "pg:reported", "eta=0.05",
     "srvr-pg:reported", "eta=0.02",

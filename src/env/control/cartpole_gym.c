@@ -65,6 +65,10 @@ static const char *const tuned[] = {
     "reinforce", "eta=3e-5 budget=2000traj pace=200",
     "npg", "eta=0.007 N=10",
     "srvr-npg", "eta=0.003 N=16 B=4 schedule=inverse schedule_scale=40",
+    "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.019 "
+                  "schedule_scale=20 max_scale=0.012 gae_lambda=0.91 damping=0.75 "
+                  "critic_lambda=0.95 critic_ridge=0.0003 critic_frequency=1 budget=150traj "
+                  "pace=10"),
     "trpo", "eta=0.005 N=16",
     NULL};
 /* clang-format on */

@@ -58,6 +58,9 @@ static const char *const tuned[] = {
     "page-pg", "eta=0.02 N=32 B=8 page_p=0.33 beta1=0.5 beta2=0.9 budget=16000traj",
     "npg", "eta=0.02 N=12 schedule_scale=30",
     "srvr-npg", "eta=0.005 N=16 B=6 schedule_scale=30",
+    "reuse-npg", ("window=40 window_steps=5000 rounds=3 eta=0.01 schedule_scale=15 "
+                  "max_scale=0.008 gamma=0.94 gae_lambda=0.5 damping=0.0022 critic_ridge=8e-5 "
+                  "critic_frequency=3.5 budget=150traj pace=10"),
     "trpo", "eta=0.01 N=16 schedule_scale=30",
     NULL};
 /* clang-format on */

@@ -131,6 +131,8 @@ const struct plg_task_type plg_task_lqr = {
     .defaults = "policy=linear theta=zero learn_sigma=off budget=5000traj",
     .tuned = PLG_WORDS("pg", "eta=0.02", "srvr-pg", "eta=0.02 N=48 B=16", "npg",
                        "eta=0.003 schedule=inverse schedule_scale=5", "srvr-npg",
-                       "eta=0.003 schedule=inverse schedule_scale=5 N=48 B=16"),
+                       "eta=0.003 schedule=inverse schedule_scale=5 N=48 B=16", "reuse-npg",
+                       ("window=40 rounds=3 eta=0.005 schedule_scale=10 max_scale=0.03 "
+                        "damping=0.01 gae_lambda=0.3 critic_features=0 critic_ridge=1e-6")),
     .open = open_lqr,
 };

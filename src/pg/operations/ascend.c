@@ -17,6 +17,7 @@ void plg_ascent_start(struct plg_ascent *ascent, struct plg_scratch *scratch,
     const size_t dim = scratch->setup->dim;
     *ascent = (struct plg_ascent){
         .scratch = scratch,
+        .max_scale = plg_limit_of(params->max_scale),
         .stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL}};
     plg_stepper_start(&ascent->stepper, "policy", state, arena);
     if (params->optimizer != PLG_OPTIMIZER_KL)
@@ -96,7 +97,7 @@ static double step_within_kl(const struct step_search *s)
     const bool line_search = s->setup->params.line_search && !s->batch->model;
     const double eta = s->step.eta, *w = s->step.w;
     const double curvature = isnan(s->step.curvature) ? find_curvature(s) : s->step.curvature;
-    const double largest = plg_limit_of(s->setup->params.max_scale);
+    const double largest = ascent->max_scale;
     const double longest = PLG_LONGEST_MOVE / fabs(w[cblas_idamax((blasint)dim, w, 1)]);
     ascent->scale = fmin(fmin(sqrt(2 * eta / curvature), largest), longest);
     for (; curvature > 0 && ascent->backtracks < PLG_MOST_BACKTRACKS; ascent->backtracks++) {
