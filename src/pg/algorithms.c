@@ -44,7 +44,8 @@ static const struct plg_algorithm reinforce = {
     .method =
         &(const struct plg_pg_method){
             .stages = {&plg_stage_batch, &plg_stage_gradient, &plg_stage_ascend},
-            .on_models = &(const struct plg_model_tuning){.sampled = "", .episode_step = 0.3}},
+            .on_models =
+                &(const struct plg_model_tuning){.sampled = "pace=200", .episode_step = 0.3}},
 };
 
 static const struct plg_algorithm npg = {
@@ -190,7 +191,12 @@ static const struct plg_algorithm ppo = {
 
 /* The first is the default. */
 const struct plg_algorithm *const plg_pg_algorithms[] = {
-    &srvr_npg,  &npg,           &srvr_pg, &pg,        &trpo,    &ppo,
-    &svrpg,     &storm_pg,      &page_pg, &plg_q_npg, &plg_pmd, &plg_projected_pg,
-    &reinforce, &plg_reuse_npg, NULL,
+    &srvr_npg,      &npg,
+    &srvr_pg,       &pg,
+    &trpo,          &ppo,
+    &svrpg,         &storm_pg,
+    &page_pg,       &plg_q_npg,
+    &plg_pmd,       &plg_projected_pg,
+    &reinforce,     &plg_actor_critic,
+    &plg_reuse_npg, NULL,
 };

@@ -101,4 +101,6 @@ void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *al
     const char *schedule = plg_config_get(typed, "schedule");
     if (schedule && !plg_config_is(config, "schedule", schedule))
         plg_config_layer(config, "schedule_scale=1");
+    if (method->follow_typed)
+        method->follow_typed(typed, config);
 }

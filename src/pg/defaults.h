@@ -16,4 +16,7 @@ const char *plg_resolved(const struct plg_config *typed, const struct plg_config
 bool plg_resolves_to(const struct plg_config *typed, const struct plg_config *config,
                      const char *key, const char *value);
 
+/* Sets a number, to one significant digit. */
+void plg_config_set_roughly(struct plg_config *config, const char *key, double value);
+
 #endif

@@ -16,6 +16,9 @@ libpolgrad_a_SOURCES += \
 	src/pg/formula/stage.c \
 	src/pg/metrics.c \
 	src/pg/model_defaults.c \
+	src/pg/online/actor_critic.c \
+	src/pg/online/td_critic.c \
+	src/pg/online/trace.c \
 	src/pg/operations/ascend.c \
 	src/pg/operations/natural.c \
 	src/pg/operations/sample.c \

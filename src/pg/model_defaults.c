@@ -41,8 +41,7 @@ static bool choose_policy(const struct plg_model_tuning *tuning, const struct pl
     return plg_resolves_to(typed, config, "policy", own);
 }
 
-/* To one significant digit. */
-static void set_roughly(struct plg_config *config, const char *key, double value)
+void plg_config_set_roughly(struct plg_config *config, const char *key, double value)
 {
     char digit[16];
     snprintf(digit, sizeof digit, "%.0e", fmin(fmax(value, 1e-12), 1e6));
@@ -110,7 +109,7 @@ static double gain_step(const struct model_run *c)
 static void search_for_gain_step(const struct model_run *c, struct plg_config *config)
 {
     plg_config_set(config, "line_search", "on");
-    set_roughly(config, "eta", 1000 * gain_step(c));
+    plg_config_set_roughly(config, "eta", 1000 * gain_step(c));
 }
 
 /* A file says nothing of H, and a task's own H suits its own γ. But where a task has a target, H is
@@ -148,7 +147,7 @@ static void make_textbook(const struct model_run *c, const struct plg_config *ty
     plg_config_layer(config, trust_region ? "optimizer=kl eta=0.01" : "optimizer=plain");
     if (trust_region)
         return;
-    set_roughly(config, "eta", c->states ? plain_step(c) : gain_step(c));
+    plg_config_set_roughly(config, "eta", c->states ? plain_step(c) : gain_step(c));
     if (c->own_policy && c->tuning->like_exact)
         plg_config_layer(config, plg_task_tuned(c->task, c->tuning->like_exact));
     if (!c->states && c->task->path && !plg_config_get(typed, "eta") &&
@@ -169,11 +168,12 @@ static double reward_density(const struct plg_mdp *mdp)
  * return adds up many rewards, and multiplies the scores of up to H steps. */
 static double plain_episode_step(const struct model_run *c, const struct plg_config *config)
 {
+    const bool whole_return = plg_config_is(config, "estimator", "reinforce");
     if (!c->states)
-        return gain_step(c) / 10;
+        return gain_step(c) / (whole_return ? 10 : 1);
     const double H = strtod(plg_resolved(config, config, "H"), NULL);
     const double whole = reward_density(c->mdp) * fmin(H, 1 / (1 - c->gamma)) * sqrt(H);
-    const double size = plg_config_is(config, "estimator", "reinforce") ? fmax(whole, 3) : 1;
+    const double size = whole_return ? fmax(whole, 3) : 1;
     return (c->direct ? 0.01 : c->table ? 1 : 0.1) / (size * reward_spread(c->mdp));
 }
 
@@ -184,10 +184,10 @@ static void tune_sampled(const struct model_run *c, struct plg_config *config)
     if (c->states && (c->natural || tuning->fixes_policy || !c->direct)) {
         plg_config_layer(config, tuning->sampled);
         if (tuning->max_scale > 0)
-            set_roughly(config, "max_scale", tuning->max_scale * plain_step(c));
+            plg_config_set_roughly(config, "max_scale", tuning->max_scale * plain_step(c));
     }
     if (tuning->episode_step > 0)
-        set_roughly(config, "eta", tuning->episode_step * plain_episode_step(c, config));
+        plg_config_set_roughly(config, "eta", tuning->episode_step * plain_episode_step(c, config));
     if (c->own_policy && tuning->like)
         plg_config_layer(config, plg_task_tuned(c->task, tuning->like));
     if (c->own_policy || tuning->fixes_policy)
@@ -225,6 +225,6 @@ void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm 
     if (plg_config_is(typed, "optimizer", "plain") &&
         !plg_config_is(config, "optimizer", "plain")) {
         plg_config_layer(config, "optimizer=plain schedule=constant");
-        set_roughly(config, "eta", c.states ? plain_step(&c) / 10 : gain_step(&c));
+        plg_config_set_roughly(config, "eta", c.states ? plain_step(&c) / 10 : gain_step(&c));
     }
 }

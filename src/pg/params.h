@@ -23,7 +23,9 @@ enum plg_baseline_name {
     PLG_BASELINE_VALUE,
     PLG_BASELINE_EXACT,
     PLG_BASELINE_RUNNING,
-    PLG_BASELINE_WINDOW /* has no word: the critic of reuse-npg, which that algorithm fits itself */
+    /* These have no word. They are the critics that reuse-npg and actor-critic fit themselves. */
+    PLG_BASELINE_WINDOW,
+    PLG_BASELINE_TD
 };
 enum plg_inner_solver {
     PLG_SOLVER_SGD,
@@ -94,12 +96,16 @@ static inline double plg_limit_of(struct plg_mixed limit)
     return limit.word == PLG_NO_WORD ? limit.number : __builtin_inf();
 }
 
+static inline bool plg_is_own_critic(struct plg_mixed baseline)
+{
+    return baseline.word == PLG_BASELINE_WINDOW || baseline.word == PLG_BASELINE_TD;
+}
+
 /* Whether the baseline is a fit of the states' values, which bootstrapping needs. */
 static inline bool plg_fits_values(const struct plg_pg_params *params)
 {
     return params->baseline.word == PLG_BASELINE_LINEAR ||
-           params->baseline.word == PLG_BASELINE_VALUE ||
-           params->baseline.word == PLG_BASELINE_WINDOW;
+           params->baseline.word == PLG_BASELINE_VALUE || plg_is_own_critic(params->baseline);
 }
 
 /* Whether the policy is a network on a vector of observations, which can be scaled. */

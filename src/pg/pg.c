@@ -131,6 +131,9 @@ static enum plg_status set_start(struct plg_pg *pg, struct plg_error *error)
 
 static const char *first_panes(const struct plg_setup *setup)
 {
+    /* One episode's return and direction are nearly all noise. */
+    if (setup->estimator.credit == PLG_CREDIT_WHOLE_RETURN && setup->params.N.count == 1)
+        return "score policy grad_norm entropy";
     if (!setup->has_model)
         return "return grad_norm w_relative w_gain";
     const struct plg_mdp *mdp = setup->env->mdp;

@@ -360,6 +360,28 @@ const struct plg_setting plg_pg_settings[] = {
      .help =
          "How many of a batch's steps are kept, to estimate F, measure KL and fit the baseline."},
 
+    {.name = "trace",
+     .gloss = "λ of the traces",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_CLAIMED | PLG_SETTING_HEADLINE,
+     .offset = FIELD(trace),
+     .max = 1,
+     .initial = "0",
+     .former = "0",
+     .help = "The λ of actor-critic's eligibility traces. At 0 a TD error corrects only its own "
+             "step, and near 1 it corrects the earlier steps of the episode too, which leans less "
+             "on the critic and adds noise."},
+    {.name = "critic_alpha",
+     .gloss = "critic's step size",
+     .type = PLG_REAL,
+     .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG | PLG_SETTING_HEADLINE,
+     .offset = FIELD(critic_alpha),
+     .max = 2,
+     .initial = "0.3",
+     .former = "0.3",
+     .help = "The step size of actor-critic's critic: the share of each TD error by which it moves "
+             "that state's value."},
+
     {.name = "ppo_clip",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG | PLG_SETTING_HEADLINE,
@@ -441,7 +463,8 @@ const struct plg_setting plg_pg_settings[] = {
      .max = 2048,
      .initial = "96",
      .former = "96",
-     .help = "How many random cosine features that critic has, beside the observations and their "
+     .help = "How many random cosine features the critic of reuse-npg or actor-critic has, beside "
+             "the observations and their "
              "products."},
     {.name = "critic_frequency",
      .applies = has_cosines,

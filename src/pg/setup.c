@@ -43,7 +43,9 @@ size_t plg_estimator_biases(const struct plg_estimator *estimator,
     size_t count = 0;
     if (estimator->baseline_choice.word == PLG_BASELINE_WINDOW)
         causes[count++] = "old trajectories";
-    if (estimator->lambda < 1)
+    if (estimator->baseline_choice.word == PLG_BASELINE_TD)
+        causes[count++] = "learning at each step";
+    else if (estimator->lambda < 1)
         causes[count++] = "gae_lambda below 1";
     if (!estimator->gamma_t && estimator->gamma < 1)
         causes[count++] = "gamma_t=off";

@@ -83,11 +83,14 @@ struct plg_pg_method {
     /* Overrides the settings that it does not take, which may have been typed for another
      * algorithm. May be NULL. */
     void (*fix_params)(struct plg_pg_params *params);
+    /* Has the last word on its defaults, where they depend on what was typed. May be NULL. */
+    void (*follow_typed)(const struct plg_config *typed, struct plg_config *config);
     const struct plg_model_tuning *on_models;
     const char *analysed, *reported; /* what those presets set for it; may be NULL */
 };
 
-extern const struct plg_algorithm plg_q_npg, plg_pmd, plg_projected_pg, plg_reuse_npg;
+extern const struct plg_algorithm plg_q_npg, plg_pmd, plg_projected_pg, plg_actor_critic,
+    plg_reuse_npg;
 
 /* The key of this purpose for the update in hand. */
 static inline struct plg_key plg_pg_key(const struct plg_pg *pg, enum plg_purpose purpose)

@@ -171,27 +171,53 @@ static void initialise(const struct plg_policy *policy, struct plg_stream *strea
     }
 }
 
+static void fill_row(struct plg_table *table, size_t s)
+{
+    const size_t actions = table->policy->env->actions;
+    const struct plg_finite_map *map = map_of(table);
+    double *pi = table->probability + s * actions, *log_pi = table->log_probability + s * actions;
+    map->forward(table, s, map->gives_probabilities ? pi : log_pi);
+    if (map->gives_probabilities)
+        for (size_t a = 0; a < actions; a++)
+            log_pi[a] = log(fmax(pi[a], NEGLIGIBLE));
+    else
+        plg_softmax(actions, log_pi, pi);
+    plg_thresholds_fill(actions, pi, table->thresholds + s * actions);
+}
+
+static bool shares_parameters(const struct plg_policy *policy)
+{
+    return policy->row_width == policy->dim;
+}
+
+void plg_table_refresh(struct plg_table *table, const double *theta, size_t s)
+{
+    const size_t first = plg_window_of(table->policy, s);
+    const size_t bytes = table->policy->row_width * sizeof *theta;
+    if (table->filled && memcmp(theta + first, table->theta + first, bytes) == 0)
+        return;
+    table->filled &= !shares_parameters(table->policy);
+    memcpy(table->theta + first, theta + first, bytes);
+    fill_row(table, s);
+}
+
 static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch)
 {
     (void)scratch;
     struct plg_table *table = frozen->data;
-    const struct plg_env *env = frozen->policy->env;
-    const struct plg_finite_map *map = map_of(table);
-    if (table->filled && memcmp(theta, table->theta, frozen->policy->dim * sizeof *theta) == 0)
+    const struct plg_policy *policy = frozen->policy;
+    if (table->filled && memcmp(theta, table->theta, policy->dim * sizeof *theta) == 0)
         return;
-    table->filled = true;
-    plg_copy(frozen->policy->dim, theta, table->theta);
-    for (size_t s = 0; s < env->states; s++) {
-        double *pi = table->probability + s * env->actions;
-        double *log_pi = table->log_probability + s * env->actions;
-        map->forward(table, s, map->gives_probabilities ? pi : log_pi);
-        if (map->gives_probabilities)
-            for (size_t a = 0; a < env->actions; a++)
-                log_pi[a] = log(fmax(pi[a], NEGLIGIBLE));
-        else
-            plg_softmax(env->actions, log_pi, pi);
-        plg_thresholds_fill(env->actions, pi, table->thresholds + s * env->actions);
+    /* A few episodes change only the rows of the states that they visit. */
+    if (table->filled && !shares_parameters(policy)) {
+        for (size_t s = 0; s < policy->env->states; s++)
+            plg_table_refresh(table, theta, s);
+        return;
     }
+    table->filled = true;
+    plg_copy(policy->dim, theta, table->theta);
+    for (size_t s = 0; s < policy->env->states; s++)
+        fill_row(table, s);
 }
 
 static size_t state_at(const struct plg_samples *samples, size_t i)

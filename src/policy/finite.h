@@ -79,6 +79,9 @@ static inline size_t plg_window_of(const struct plg_policy *policy, size_t s)
     return policy->row_width < policy->dim ? s * policy->row_width : 0;
 }
 
+/* Brings the row of one state up to date with θ. Until the next freeze, others may be stale. */
+void plg_table_refresh(struct plg_table *table, const double *theta, size_t s);
+
 /* window += Σ_a c[a] ψ(s,a) */
 void plg_table_add_scores(const struct plg_table *table, size_t s, const double *c, double *window,
                           struct plg_table_scratch *scratch);

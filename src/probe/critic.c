@@ -75,12 +75,13 @@ static enum plg_status check_steps(const struct plg_subject *subject, const stru
                                     .trajectories =
                                         setup->env->slow ? SLOW_TRAJECTORIES : TRAJECTORIES};
     sampling.key.part = PART_CRITIC;
+    sampling.least_steps = STEPS;
     struct plg_visits visits = plg_visits_alloc(setup->env, check->count, subject->arena);
     PLG_TRY(plg_arena_check(subject->arena, "looking at the critic", error));
     struct plg_tally tally;
     PLG_TRY(plg_sample_once(subject->scratch, &estimator, &sampling, &visits, work, &tally, error));
     check->count = visits.samples.count;
-    check->trajectories = sampling.trajectories;
+    check->trajectories = (size_t)tally.trajectories;
     for (size_t i = 0; i < check->count; i++) {
         check->learned[i] = visits.value[i];
         check->truth[i] = visits.to_go[i];

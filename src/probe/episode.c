@@ -108,7 +108,10 @@ static struct plg_pull measure_pull(const struct plg_episode_witness *witness,
     const size_t dim = episode->dim, number = episode->trajectories + block->first_number + j + 1;
     take_trajectory(view, j);
     plg_zero(dim, view->g);
-    add_scores(view, j, view->request->policy, view->c, 1);
+    if (block->learner) /* each score was taken at its own θ, and u is their only record */
+        plg_copy(dim, witness->u, view->g);
+    else
+        add_scores(view, j, view->request->policy, view->c, 1);
     if (number == episode->number) {
         episode->g_norm = plg_norm(dim, view->g);
         plg_copy(plg_min(dim, PLG_SHORT_GRADIENT), view->g, episode->g);
@@ -160,8 +163,9 @@ static void copy_steps(const struct block_view *view, uint32_t j,
     const struct plg_samples *samples = &block->samples;
     const struct plg_env *env = episode->env;
     const enum plg_credit credit = view->request->estimator->credit;
-    block->policy->kernels->log_probability(view->request->policy, samples, view->log_probability,
-                                            block->scratch);
+    if (!block->learner) /* whose own have come with the weights */
+        block->policy->kernels->log_probability(view->request->policy, samples,
+                                                view->log_probability, block->scratch);
     size_t t = 0;
     for (uint32_t i = j; i != block->nowhere; i = block->next[i], t++) {
         plg_gather(episode->observations + t * env->observation_size, samples->observation + i,
@@ -182,7 +186,8 @@ static void copy_steps(const struct block_view *view, uint32_t j,
     copy_reweighing(view, j, episode);
 }
 
-/* A block keeps no states, so they come from rolling the same random numbers out alone. */
+/* A block keeps no states, so they come from taking the same actions with the same random numbers.
+ */
 static enum plg_status record(const struct plg_episode_witness *witness,
                               const struct block_view *view, const struct plg_work *work,
                               struct plg_error *error)
@@ -193,8 +198,12 @@ static enum plg_status record(const struct plg_episode_witness *witness,
                                                                : 0;
     if (frames == 0 && !episode->env->legend.states)
         return PLG_OK;
-    const struct plg_recording_request request = {
-        view->request->policy, witness->key, witness->number_in_batch, episode->pull.steps, frames};
+    const struct plg_recording_request request = {.policy = view->request->policy,
+                                                  .key = witness->key,
+                                                  .number = witness->number_in_batch,
+                                                  .horizon = episode->pull.steps,
+                                                  .frames = frames,
+                                                  .actions = episode->actions};
     return plg_recording_make(&request, work, witness->arena, &episode->recording, error);
 }
 

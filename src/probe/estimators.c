@@ -143,7 +143,7 @@ static struct plg_estimator named(struct plg_estimator estimator)
                                                         : "reinforce");
     if (baseline.word == PLG_NO_WORD)
         plg_text_add(&name, "+%g", baseline.number);
-    else if (baseline.word == PLG_BASELINE_WINDOW)
+    else if (plg_is_own_critic(baseline))
         plg_text_add(&name, "+critic");
     else if (baseline.word != PLG_BASELINE_NONE)
         plg_text_add(&name, "+%s", baseline_words()[baseline.word]);

@@ -62,7 +62,7 @@ static enum plg_status start_series(struct plg_variance *v, const struct plg_est
     if (estimator->definition)
         PLG_TRY(plg_estimator_compile(&series->estimator, subject->arena, error));
     series->estimator.baseline =
-        estimator->baseline_choice.word == PLG_BASELINE_WINDOW
+        plg_is_own_critic(estimator->baseline_choice)
             ? subject->update.baseline
             : plg_pilot_baseline(&v->pilot, estimator->baseline_choice, subject->arena);
     PLG_TRY(plg_arena_check(subject->arena, "the baselines", error));

@@ -7,6 +7,18 @@
 
 #include "policy/policy.h"
 
+struct plg_block;
+
+/* Changes the policy between the steps of a block's one trajectory. Embed it in a struct of your
+ * own. */
+struct plg_learner {
+    /* Is called after each step, which is then sample number `time` of the block's lanes. */
+    enum plg_status (*learn)(struct plg_learner *learner, const struct plg_block *block,
+                             struct plg_error *error);
+    /* For each step, as they were when it was taken: */
+    float *log_probability, *value, *td_error;
+};
+
 struct plg_block {
     const struct plg_policy *policy;
     size_t horizon, most_trajectories;
@@ -29,6 +41,8 @@ struct plg_block {
 
     struct plg_lane_rows *rows; /* the episodes in flight */
     float *states; /* if set, is given the first lane's state at each time, the end included */
+    const float *script; /* if set, the first lane takes these actions, and not the policy's */
+    struct plg_learner *learner; /* usually NULL */
 };
 
 /* Which trajectories to draw. Trajectory number `first + i` depends on the key and on that number

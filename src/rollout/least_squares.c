@@ -9,8 +9,8 @@ enum { CHUNK = 1024 };
  * That shortens a correction a little, and leaves the v at which corrections end as it is. */
 static const double ROUNDING = 1e-5;
 
-static struct plg_basis draw_basis(const struct plg_env *env, struct plg_least_squares_spec spec,
-                                   struct plg_key key, struct plg_arena *arena)
+struct plg_basis plg_basis_draw(const struct plg_env *env, struct plg_least_squares_spec spec,
+                                struct plg_key key, struct plg_arena *arena)
 {
     const size_t n = env->observation_size;
     const size_t count = spec.cosines + 1 + n + (n <= PLG_MOST_WITH_PRODUCTS ? n * (n + 1) / 2 : n);
@@ -46,7 +46,7 @@ struct plg_least_squares plg_least_squares_start(const struct plg_recent *recent
     struct plg_least_squares critic = {
         .recent = recent, .ridge = spec.ridge, .size = recent->env->states};
     if (!is_table(&critic)) {
-        critic.basis = draw_basis(recent->env, spec, key, arena);
+        critic.basis = plg_basis_draw(recent->env, spec, key, arena);
         critic.size = critic.basis.count;
         critic.rows = PLG_NEW(arena, float, recent->samples.stride *critic.basis.stride);
         critic.gram = PLG_NEW(arena, float, critic.size *critic.size);

@@ -29,6 +29,10 @@ struct plg_least_squares {
     double *step;
 };
 
+/* The features alone, for a critic that learns in another way. */
+struct plg_basis plg_basis_draw(const struct plg_env *env, struct plg_least_squares_spec spec,
+                                struct plg_key key, struct plg_arena *arena);
+
 /* The key fixes the random features. Usable only if the arena has not failed. */
 struct plg_least_squares plg_least_squares_start(const struct plg_recent *recent,
                                                  struct plg_least_squares_spec spec,

@@ -33,6 +33,7 @@ enum plg_status plg_recording_make(const struct plg_recording_request *request,
     const struct plg_draw draw = {
         .policy = request->policy, .key = request->key, .first = request->number, .count = 1};
     block->states = recording->states;
+    block->script = request->actions;
     PLG_TRY(plg_block_roll(block, &draw, work, error));
     transcribe(block, recording);
     if (env->draw || !env->film || request->frames == 0)

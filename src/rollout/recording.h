@@ -17,6 +17,7 @@ struct plg_recording_request {
     struct plg_key key;
     size_t number, horizon; /* the first is that of the trajectory under the key, from 0 */
     size_t frames;          /* the most that a film may have; 0 for no film */
+    const float *actions;   /* to take in place of the policy's, one after another; may be NULL */
 };
 
 enum plg_status plg_recording_make(const struct plg_recording_request *request,

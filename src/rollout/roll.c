@@ -123,6 +123,14 @@ static void record_state(const struct plg_block *block)
         block->states[lanes->time * size + k] = lanes->state[k * lanes->stride];
 }
 
+static void follow_script(const struct plg_block *block)
+{
+    const struct plg_lane_rows *rows = block->rows;
+    const size_t size = block->policy->env->action_size;
+    for (size_t k = 0; block->script && k < size; k++)
+        rows->action[k * rows->stride] = block->script[rows->lanes.time * size + k];
+}
+
 static enum plg_status roll(struct plg_block *block, const struct plg_draw *draw,
                             const struct plg_work *work, struct plg_error *error)
 {
@@ -145,8 +153,12 @@ static enum plg_status roll(struct plg_block *block, const struct plg_draw *draw
                     block->samples.stride);
         record_state(block);
         policy->kernels->act(draw->policy, &now, policy_noise, block->scratch);
+        follow_script(block);
         PLG_TRY(env->step(env, lanes, error));
-        if (record_step(block, draw, at) || draw->limits || lanes->time + 1 == block->horizon)
+        const bool ended = record_step(block, draw, at);
+        if (block->learner)
+            PLG_TRY(block->learner->learn(block->learner, block, error));
+        if (ended || draw->limits || lanes->time + 1 == block->horizon)
             retire(block, draw, at);
         at += now.count;
         block->first[lanes->time + 1] = at;

@@ -4,9 +4,6 @@
 #include "rollout/baseline.h"
 #include "rollout/formula.h"
 
-/* Smaller weights change nothing, and would slow the kernels down as they became subnormal. */
-static const double NEGLIGIBLE = 1e-20;
-
 struct plg_weights plg_weights_alloc(const struct plg_block *block,
                                      const struct plg_baseline *baseline, size_t more_arrays,
                                      struct plg_arena *arena)
@@ -68,7 +65,7 @@ void plg_discount(const struct plg_estimator *estimator, const struct plg_block 
     for (size_t t = 0; t < block->times; t++) {
         for (size_t i = block->first[t]; i < block->first[t + 1]; i++)
             c[i] = (float)discount * (x ? x[i] : 1);
-        discount = discount > NEGLIGIBLE ? discount * decay : 0;
+        discount = plg_next_discount(discount, decay);
     }
 }
 
@@ -120,15 +117,35 @@ static void assign_credit(const struct plg_estimator *estimator, const struct pl
     plg_discount(estimator, block, weights->advantage, weights->c);
 }
 
+/* The policy and the critic have moved on since each step, so the learner's notes stand for them.
+ */
+static void weigh_as_learned(const struct plg_estimator *estimator, const struct plg_block *block,
+                             struct plg_weights *weights)
+{
+    const struct plg_learner *learner = block->learner;
+    const size_t bytes = block->samples.count * sizeof(float);
+    memcpy(weights->log_probability, learner->log_probability, bytes);
+    memcpy(weights->value, learner->value, bytes);
+    plg_sum_ahead(block, shaped_rewards(estimator, block, learner->log_probability, weights),
+                  estimator->gamma, weights->to_go);
+    plg_sum_ahead(block, learner->td_error, estimator->gamma * estimator->lambda,
+                  weights->advantage);
+    plg_discount(estimator, block, weights->advantage, weights->c);
+}
+
 enum plg_status plg_weigh(const struct plg_estimator *estimator, const struct plg_block *block,
                           const struct plg_frozen *policy, struct plg_weights *weights,
                           struct plg_error *error)
 {
+    if (estimator->bootstrap)
+        predict_ends(estimator->baseline, block, weights);
+    if (block->learner) {
+        weigh_as_learned(estimator, block, weights);
+        return PLG_OK;
+    }
     if (estimator->entropy != 0 || plg_formula_reads_log_probability(estimator))
         block->policy->kernels->log_probability(policy, &block->samples, weights->log_probability,
                                                 block->scratch);
-    if (estimator->bootstrap)
-        predict_ends(estimator->baseline, block, weights);
     const float *reward = shaped_rewards(estimator, block, weights->log_probability, weights);
     plg_sum_ahead(block, reward, estimator->gamma, weights->to_go);
     estimator->baseline->type->predict(estimator->baseline, block, weights);
@@ -155,9 +172,9 @@ void plg_reweigh(const struct plg_estimator *estimator, const struct plg_block *
     for (size_t i = 0; i < block->samples.count; i++) {
         const float weight =
             expf((float)(log_weight[block->trajectory[i]] += at_old[i] - at_new[i]));
-        weights->importance[i] = weight > estimator->weight_cap ? (float)estimator->weight_cap
-                                 : weight < NEGLIGIBLE          ? 0
-                                                                : weight;
+        weights->importance[i] = weight > estimator->weight_cap   ? (float)estimator->weight_cap
+                                 : weight < PLG_NEGLIGIBLE_WEIGHT ? 0
+                                                                  : weight;
     }
 
     const float *reward = shaped_rewards(estimator, block, at_old, weights);

@@ -79,6 +79,15 @@ static inline void plg_sum_ahead(const struct plg_block *block, const float *x, 
 void plg_discount(const struct plg_estimator *estimator, const struct plg_block *block,
                   const float *x, float *c);
 
+/* Smaller weights change nothing, and would slow the kernels down as they became subnormal. */
+#define PLG_NEGLIGIBLE_WEIGHT 1e-20
+
+/* γᵗ⁺¹ from γᵗ, until that is negligible. */
+static inline double plg_next_discount(double discount, double decay)
+{
+    return discount > PLG_NEGLIGIBLE_WEIGHT ? discount * decay : 0;
+}
+
 /* The factor by which a sample's weight falls with each time step. */
 static inline double plg_time_decay(const struct plg_estimator *estimator)
 {

@@ -318,6 +318,10 @@ void plg_explain_weights(const struct plg_episode_report *episode, struct plg_te
         plg_text_add(out, "weight = your formula");
     else if (estimator->credit == PLG_CREDIT_WHOLE_RETURN)
         plg_text_add(out, "weight = advantage = the first step's to go − baseline");
+    else if (estimator->baseline_choice.word == PLG_BASELINE_TD)
+        plg_text_add(out, "weight = %sadvantage; advantage = %s, by the critic of that moment",
+                     discounts ? "γᵗ·" : "",
+                     estimator->lambda > 0 ? "Σ (γλ)^k δ from here on" : "δ = r + γV(s′) − V(s)");
     else if (estimator->lambda < 1)
         plg_text_add(out, "weight = %sadvantage; advantage is GAE at λ = %g",
                      discounts ? "γᵗ·" : "", estimator->lambda);

@@ -91,11 +91,10 @@ static void draw_maps(const struct plg_scene *scene, const struct plg_mdp *mdp,
 {
     const double columns = (double)mdp->grid.columns, rows = (double)mdp->grid.rows;
     /* A character is about half as wide as it is high. */
-    const double beside =
-        fmin(scene->columns / 2.0 / (2 * columns + 0.5), scene->lines / (rows + 1));
+    const double beside = fmin(scene->columns / 2.0 / (2 * columns + 1), scene->lines / (rows + 1));
     const double above = fmin(scene->columns / 2.0 / columns, scene->lines / (2 * rows + 2));
     const bool stacked = above > beside;
-    const double width = stacked ? columns : 2 * columns + 0.5, height = (1 + stacked) * (rows + 1);
+    const double width = stacked ? columns : 2 * columns + 1, height = (1 + stacked) * (rows + 1);
     const bool numbered =
         plg_scene_is_fine(scene) ? 2 * fmax(above, beside) >= 4.5 : scene->columns >= 5 * width;
     figure->bare = true;

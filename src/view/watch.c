@@ -47,8 +47,11 @@ static enum plg_status record_fresh(const struct plg_solver *solver, const struc
     PLG_TRY(plg_arena_check(arena, "an episode", error));
     setup->policy.kernels->freeze(&policy, solver->theta, scratch);
     const struct plg_recording_request request = {
-        &policy, plg_key_at(setup, PLG_FOR_WATCH, solver->update), number_of(clip),
-        plg_min(setup->params.H, LONGEST_EPISODE), clip->variant & STILL ? 1 : PLG_MOST_FRAMES};
+        .policy = &policy,
+        .key = plg_key_at(setup, PLG_FOR_WATCH, solver->update),
+        .number = number_of(clip),
+        .horizon = plg_min(setup->params.H, LONGEST_EPISODE),
+        .frames = clip->variant & STILL ? 1 : PLG_MOST_FRAMES};
     return plg_recording_make(&request, work, arena, &clip->recording, error);
 }
 

@@ -65,3 +65,11 @@ Test(learning, reuse_npg_learns_in_tens_of_trajectories_and_does_not_unlearn)
         cr_expect_geq(good, 2, "%s: %d of 3", cases[k].task, good);
     }
 }
+
+Test(learning, the_textbook_methods_solve_the_classroom_tasks)
+{
+    expect_solved("corridor", "reinforce");
+    expect_solved("corridor", "actor-critic");
+    expect_solved("CliffWalking-v1", "actor-critic");
+    expect_solved("CartPole-v1", "actor-critic");
+}

@@ -1,5 +1,6 @@
 check_PROGRAMS += tests/test-pg
 tests_test_pg_SOURCES = $(test_support) \
+	tests/pg/actor_critic.c \
 	tests/pg/algorithms.c \
 	tests/pg/bootstrap.c \
 	tests/pg/estimators.c \

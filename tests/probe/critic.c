@@ -158,3 +158,43 @@ Test(clip_fraction, counts_the_ratios_outside_the_range_in_every_pass)
     }
     cr_expect(most > 0.05 && most < 0.75, "%g", most);
 }
+
+/* In the corridor, the first entry of a score is 1 - π after `right` and π - 1 after `left`. */
+Test(critic, the_rows_of_an_episode_of_actor_critic_add_up_to_its_step)
+{
+    static const char commands[] =
+        "env corridor algo=actor-critic theta=zero trace=0.6 eta=0.05; run 7";
+    json_t *episodes = ask("episode", 1, "%s; episode at=6", commands);
+    struct plg_pg *pg = test_pg("corridor", "actor-critic", "theta=zero trace=0.6 eta=0.05");
+    test_iterate(pg, 6);
+    const json_t *episode = json_array_get(episodes, 0);
+    double u = 0;
+    for (size_t t = 0; t < row_count(episode); t++)
+        u += cell(episode, t, "weight") * (1 - cell(episode, t, "probability")) *
+             (1 - 2 * cell(episode, t, "action"));
+    cr_expect_gt(fabs(u), 0.1);
+    cr_expect_float_eq(pg->solver.theta[0] - pg->theta_before[0], 0.05 * u, 1e-5);
+    plg_solver_free(&pg->solver);
+    json_decref(episodes);
+}
+
+/* The policy has changed since, so its own actions would lead the cart elsewhere. */
+Test(critic, an_episode_of_actor_critic_shows_the_states_that_its_actions_led_to)
+{
+    json_t *episodes = ask(
+        "episode", 1,
+        "env CartPole-v1 algo=actor-critic eta=0.05; step; episode; step; episode; step; episode");
+    for (size_t k = 0; k < 3; k++) {
+        const json_t *episode = json_array_get(episodes, k),
+                     *rows = json_object_get(episode, "rows");
+        cr_assert_gt(row_count(episode), 5);
+        double before = NAN;
+        for (size_t t = 0; t < row_count(episode); t++) {
+            const double speed = json_number_value(
+                json_array_get(json_object_get(json_array_get(rows, t), "state"), 1));
+            cr_assert(t == 0 || (speed > before) == (cell(episode, t - 1, "action") == 1));
+            before = speed;
+        }
+    }
+    json_decref(episodes);
+}

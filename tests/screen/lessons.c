@@ -129,6 +129,8 @@ static const struct attempt {
     {"newton", "set eta=5", "set eta=0.15"},
     {"estimator", "define mine = gamma^t * (r + V_next - V)",
      "define mine = gamma^(t+1) * V_next + gamma^t * (r - V)"},
+    {"critics", "set eta=3", "set trace=0.9"},
+    {"trust-regions", "set ppo_clip=0.02", "set ppo_clip=0.2 eta=0.02"},
     {"reuse", "set max_scale=0.0003", "set max_scale=0.004"},
     {"homework", "set gae_lambda=0", "set gae_lambda=0.6"},
 };

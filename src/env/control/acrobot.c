@@ -95,6 +95,7 @@ static const char *const tuned[] = {
     PLG_TUNED_EPOCH_PG("eta=0.008 N=32 B=6 budget=4000traj"),
     "storm-pg", "eta=0.007 N=24 B=8 budget=3000traj",
     "page-pg", "eta=0.004 N=32 B=8 page_p=0.33 beta2=0.9 budget=5000traj",
+    "actor-critic", "eta=0.001 budget=300traj",
     "npg", "eta=0.012 N=16",
     "srvr-npg", "eta=0.002 N=24 B=4",
     "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.026 "

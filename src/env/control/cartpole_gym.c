@@ -63,6 +63,7 @@ static const char *const tuned[] = {
     "storm-pg", "eta=0.012 N=16 B=8 beta1=0.5",
     "page-pg", "eta=0.012 N=16 B=4 page_p=0.33 beta1=0.5 budget=1000traj",
     "reinforce", "eta=3e-5 budget=2000traj pace=200",
+    "actor-critic", "eta=0.002 budget=400traj pace=40",
     "npg", "eta=0.007 N=10",
     "srvr-npg", "eta=0.003 N=16 B=4 schedule=inverse schedule_scale=40",
     "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.019 "

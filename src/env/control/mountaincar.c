@@ -65,6 +65,7 @@ static const char *const tuned[] = {
     PLG_TUNED_EPOCH_PG("eta=0.0055 N=16 B=4"),
     "storm-pg", "eta=0.0045 N=16 B=8",
     "page-pg", "eta=0.004 N=20 B=8 page_p=0.33 beta1=0.7 beta2=0.9 budget=1500traj",
+    "actor-critic", "budget=200traj",
     "npg", "eta=0.055 N=10",
     "srvr-npg", "eta=0.002 N=16 B=4 damping=0.2",
     "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.005 "

@@ -56,6 +56,7 @@ static const char *const tuned[] = {
     PLG_TUNED_EPOCH_PG("eta=0.02 N=24 B=8 beta1=0.7 beta2=0.99 budget=10000traj"),
     "storm-pg", "eta=0.02 N=24 B=8 beta1=0.7 beta2=0.99 budget=8000traj",
     "page-pg", "eta=0.02 N=32 B=8 page_p=0.33 beta1=0.5 beta2=0.9 budget=16000traj",
+    "actor-critic", "eta=0.0001",
     "npg", "eta=0.02 N=12 schedule_scale=30",
     "srvr-npg", "eta=0.005 N=16 B=6 schedule_scale=30",
     "reuse-npg", ("window=40 window_steps=5000 rounds=3 eta=0.01 schedule_scale=15 "

@@ -46,7 +46,8 @@ const struct plg_task_type plg_task_stay = {
                                             {0}},
     .options_size = sizeof(struct classroom_options),
     .defaults = "policy=direct gamma=1 H=1000 budget=1000traj",
-    .tuned = PLG_WORDS("pg:exact", "eta=0.001", "npg:exact", "eta=0.01", "reinforce", "eta=2e-5"),
+    .tuned = PLG_WORDS("pg:exact", "eta=0.001", "npg:exact", "eta=0.01", "reinforce", "eta=2e-5",
+                       "actor-critic", "eta=5e-5"),
     .open = open_stay,
 };
 
@@ -81,7 +82,8 @@ const struct plg_task_type plg_task_corridor = {
     .defaults = "policy=log-linear theta=-1.4722194895832204,1.4722194895832204 gamma=1 H=1000 "
                 "target=-13 budget=1000traj",
     .tuned = PLG_WORDS("pg:exact", "eta=0.003", "npg:exact", "eta=0.02", "npg", "max_scale=0.05",
-                       "srvr-npg", "max_scale=0.05", "reinforce", "eta=0.0002"),
+                       "srvr-npg", "max_scale=0.05", "reinforce", "eta=0.0002", "actor-critic",
+                       "eta=0.003 critic_alpha=0.1"),
     .open = open_corridor,
 };
 
@@ -117,7 +119,8 @@ const struct plg_task_type plg_task_twostate = {
     .defaults = "policy=log-linear theta=1.3862943611198906,-2.1972245773362196 gamma=0.95 H=100 "
                 "budget=5000traj",
     .tuned = PLG_WORDS("pg", "eta=0.15", "srvr-pg", "eta=0.15", "npg", "eta=0.001 max_scale=none",
-                       "srvr-npg", "eta=0.001 max_scale=none N=32 B=16", "reinforce", "eta=0.005"),
+                       "srvr-npg", "eta=0.001 max_scale=none N=32 B=16", "reinforce", "eta=0.005",
+                       "actor-critic", "eta=0.3"),
     .open = open_twostate,
 };
 
@@ -166,8 +169,8 @@ const struct plg_task_type plg_task_chain = {
                                             {0}},
     .options_size = sizeof(struct classroom_options),
     .defaults = "policy=tabular budget=20000traj",
-    .tuned =
-        PLG_WORDS("pg:exact", "eta=10", "srvr-pg", "eta=0.02", "npg", "damping=0.1 max_scale=10",
-                  "srvr-npg", "damping=0.1 max_scale=10", "reinforce", "eta=0.3"),
+    .tuned = PLG_WORDS("pg:exact", "eta=10", "srvr-pg", "eta=0.02", "npg",
+                       "damping=0.1 max_scale=10", "srvr-npg", "damping=0.1 max_scale=10",
+                       "reinforce", "eta=0.3", "actor-critic", "eta=1 budget=5000traj"),
     .open = open_chain,
 };

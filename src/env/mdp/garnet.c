@@ -67,7 +67,8 @@ const struct plg_task_type plg_task_garnet = {
     .defaults = "policy=tabular gamma=0.9 H=50 budget=50000traj pace=120",
     /* Noisier steps soon make some wrong action all but certain, and the gap then stalls for good.
      * Adam's do not shrink with the gradient, so they need a schedule. */
-    .tuned = PLG_WORDS("pg", "N=64 schedule=inverse schedule_scale=1000", "srvr-pg",
+    .tuned = PLG_WORDS("reinforce", "eta=0.002", "actor-critic", "eta=0.1 budget=5000traj", "pg",
+                       "N=64 schedule=inverse schedule_scale=1000", "srvr-pg",
                        "N=128 B=32 schedule=inverse schedule_scale=1000", "npg",
                        "N=64 max_scale=0.1", "srvr-npg", "N=128 B=32 max_scale=0.05"),
     .open = open_garnet,

@@ -141,11 +141,11 @@ const struct plg_task_type plg_task_frozen_lake = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=100 target=0.7 budget=20000traj",
-    .tuned =
-        PLG_WORDS("reinforce", "eta=0.2", "pg", "eta=0.04", "srvr-pg", "eta=0.03 N=32 B=4 m=2",
-                  "storm-pg", "eta=0.05 N=64 B=32", "npg", "eta=0.0005 max_scale=0.015", "srvr-npg",
-                  "eta=0.001 max_scale=0.03 N=128 B=64", "q-npg", "max_scale=0.005 damping=0.0003",
-                  "pmd", "eta=0.001", "projected-pg", "eta=0.04 N=128"),
+    .tuned = PLG_WORDS(
+        "reinforce", "eta=0.2", "actor-critic", "critic_alpha=0.1", "pg", "eta=0.04", "srvr-pg",
+        "eta=0.03 N=32 B=4 m=2", "storm-pg", "eta=0.05 N=64 B=32", "npg",
+        "eta=0.0005 max_scale=0.015", "srvr-npg", "eta=0.001 max_scale=0.03 N=128 B=64", "q-npg",
+        "max_scale=0.005 damping=0.0003", "pmd", "eta=0.001", "projected-pg", "eta=0.04 N=128"),
     .open = open_lake,
 };
 
@@ -156,10 +156,10 @@ const struct plg_task_type plg_task_frozen_lake_8x8 = {
     .options = lake_options,
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=0.85 budget=50000traj",
-    .tuned = PLG_WORDS("reinforce", "eta=0.2", "pg", "eta=0.03", "srvr-pg", "eta=0.03 N=64 B=8 m=2",
-                       "storm-pg", "eta=0.04 N=96 B=64", "npg", "max_scale=0.03", "srvr-npg",
-                       "eta=0.0004 max_scale=0.02 N=32 B=32 m=2", "q-npg", "N=64", "pmd", "N=64",
-                       "projected-pg", "eta=0.04 N=128"),
+    .tuned = PLG_WORDS("reinforce", "eta=0.2", "actor-critic", "critic_alpha=0.1", "pg", "eta=0.03",
+                       "srvr-pg", "eta=0.03 N=64 B=8 m=2", "storm-pg", "eta=0.04 N=96 B=64", "npg",
+                       "max_scale=0.03", "srvr-npg", "eta=0.0004 max_scale=0.02 N=32 B=32 m=2",
+                       "q-npg", "N=64", "pmd", "N=64", "projected-pg", "eta=0.04 N=128"),
     .open = open_lake,
 };
 
@@ -185,9 +185,10 @@ const struct plg_task_type plg_task_cliff_walking = {
     .options = (const struct plg_setting[]){PLG_FEATURES_OPTION, SLIP_OPTION("0"), {0}},
     .options_size = sizeof(struct rules),
     .defaults = "policy=tabular gamma=0.99 H=200 target=-20 budget=10000traj",
-    .tuned = PLG_WORDS("reinforce", "eta=0.0001", "pg:exact", "eta=0.1", "pg", "eta=0.05 beta2=0.9",
-                       "srvr-pg", "eta=0.03 beta2=0.9 N=64 B=8 m=2", "storm-pg", "N=32 B=16", "npg",
-                       CLIFF_NATURAL, "srvr-npg", (CLIFF_NATURAL " B=128 m=2"), "q-npg",
-                       "kept_steps=4096"),
+    .tuned =
+        PLG_WORDS("reinforce", "eta=0.0001", "actor-critic", "eta=0.1 budget=1000traj", "pg:exact",
+                  "eta=0.1", "pg", "eta=0.05 beta2=0.9", "srvr-pg",
+                  "eta=0.03 beta2=0.9 N=64 B=8 m=2", "storm-pg", "N=32 B=16", "npg", CLIFF_NATURAL,
+                  "srvr-npg", (CLIFF_NATURAL " B=128 m=2"), "q-npg", "kept_steps=4096"),
     .open = open_cliff,
 };

@@ -177,6 +177,10 @@ static void annotate(struct plg_call *call, const struct plg_variance_report *re
         plg_call_say(call, PLG_STYLE_WARNING,
                      "∇Jᴴ is lost in the noise here, so cos and needs say little; try more "
                      "samples, or an earlier update.");
+    if (own && plg_setup_of(c->replay.solver)->params.baseline.word == PLG_BASELINE_TD)
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "The row in use holds θ and the run's critic still, where training moves both "
+                     "at every step.");
     if (own && plg_setup_of(c->replay.solver)->params.baseline.word == PLG_BASELINE_WINDOW)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "The row in use applies the run's critic to fresh trajectories. Reusing old "
