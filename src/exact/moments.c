@@ -4,7 +4,10 @@
  *   c_k = E[Gᵏ]       v_k = E[Gᵏ |x|²]       u_k = E[Gᵏ x]
  *
  * side by side as one record y_k. Capitals are the same for a pair, with x still that of the next
- * state. */
+ * state.
+ *
+ * A model may fall into parts that no transition joins, as Taxi does by destination. Under a table,
+ * x then has entries only for the states of one part, so the parts share the columns of u. */
 #include "exact/moments.h"
 
 #include "base/vector.h"
@@ -16,62 +19,119 @@ struct recursion {
     const struct plg_table *table;
     const struct plg_mdp *mdp;
     struct plg_moment_request request;
-    size_t width;        /* of one record */
+    size_t columns, width; /* of u, and of one record */
+    size_t *part, *window; /* [state]: its part, and the first column of its score */
+    size_t parts;
     double *now, *later; /* [states + 1][POWERS][width] */
-    double *lifted;      /* [POWERS][width] */
+    double *sum;         /* [columns] */
     struct plg_table_scratch *scratch;
 };
 
-/* Y_k = Σ_s' P Σ_j binom(k,j) E[R^(k−j)] γʲ y_j(s') */
-static void lift(const struct recursion *r, size_t pair)
+static bool acts_in(const struct plg_mdp *mdp, size_t s)
+{
+    return mdp->reachable[s] && !mdp->terminal[s];
+}
+
+/* The model's order keeps each part together, and the envelope shows where one ends. */
+static void find_parts(struct recursion *r)
 {
     const struct plg_mdp *mdp = r->mdp;
-    const size_t width = r->width;
+    const struct plg_policy *policy = r->table->policy;
+    r->parts = 1;
+    r->columns = policy->row_width;
+    if (policy->row_width == policy->dim)
+        return;
+    size_t lowest = mdp->states, used = 0;
+    for (size_t i = mdp->states; i-- > 0;) {
+        if (i < lowest && used > 0) {
+            r->parts++;
+            used = 0;
+        }
+        lowest = plg_min(lowest, mdp->envelope[i]);
+        const size_t s = mdp->order[i];
+        r->part[s] = r->parts - 1;
+        r->window[s] = used;
+        used += acts_in(mdp, s) ? policy->row_width : 0;
+        r->columns = plg_max(r->columns, used);
+    }
+}
+
+/* What a pair's Y_k hold besides u. */
+struct pair_moments {
+    double c[POWERS], v[POWERS], cross[POWERS]; /* the last is ψ·U_k */
+};
+
+/* Y_k = Σ_s' P Σ_j binom(k,j) E[R^(k−j)] γʲ y_j(s'). The long U_k are never formed: `share` times
+ * each goes straight into the state's u_k. GPOMDP needs only u_0 and u_1. */
+static struct pair_moments lift(const struct recursion *r, size_t pair, double share)
+{
+    const struct plg_mdp *mdp = r->mdp;
+    const size_t s = pair / mdp->actions, powers = r->request.reinforce ? POWERS : 2;
     const double gamma = r->request.gamma, noise = mdp->reward_noise * mdp->reward_noise;
-    double *restrict Y = r->lifted;
-    plg_zero(POWERS * width, Y);
-    for (size_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++) {
-        const double p = mdp->probability[k], R = mdp->reward[k];
-        const double *y = r->later + (size_t)mdp->next[k] * POWERS * width;
-        for (size_t i = 0; i < width; i++) {
-            const double y0 = p * y[i], y1 = p * gamma * y[width + i];
-            const double y2 = p * gamma * gamma * y[2 * width + i];
-            Y[i] += y0;
-            Y[width + i] += R * y0 + y1;
-            Y[2 * width + i] += (R * R + noise) * y0 + 2 * R * y1 + y2;
+    struct pair_moments Y = {0};
+    for (size_t i = mdp->first[pair]; i < mdp->first[pair + 1]; i++) {
+        const double p = mdp->probability[i], R = mdp->reward[i];
+        const double factors[POWERS][POWERS] = {
+            {1}, {R, gamma}, {R * R + noise, 2 * R * gamma, gamma * gamma}};
+        for (size_t j = 0; j < POWERS; j++) {
+            const double *y = r->later + (mdp->next[i] * (size_t)POWERS + j) * r->width;
+            const double cross = j < powers ? plg_dot(r->table->policy->row_width, r->scratch->row,
+                                                      y + U + r->window[s])
+                                            : 0;
+            for (size_t k = j; k < POWERS; k++) {
+                const double factor = p * factors[k][j];
+                Y.c[k] += factor * y[C];
+                Y.v[k] += factor * y[V];
+                Y.cross[k] += factor * cross;
+                if (k < powers)
+                    plg_axpy(r->columns, share * factor, y + U,
+                             r->now + (s * POWERS + k) * r->width + U);
+            }
         }
     }
+    return Y;
 }
 
 static void add_action(const struct recursion *r, size_t s, size_t a)
 {
-    const struct plg_policy *policy = r->table->policy;
-    const size_t width = r->width, window = U + plg_window_of(policy, s), n = policy->row_width;
-    const double pi = r->table->probability[s * r->mdp->actions + a], gamma = r->request.gamma;
+    const size_t pair = s * r->mdp->actions + a, n = r->table->policy->row_width;
+    const double pi = r->table->probability[pair], gamma = r->request.gamma;
     const double b = r->request.baseline ? r->request.baseline[s] : 0;
-    double *psi = r->scratch->row, cross[POWERS];
+    double *psi = r->scratch->row;
     plg_table_row(r->table, PLG_ROW_SCORE, s, a, psi, r->scratch);
     const double square = plg_dot(n, psi, psi);
-    lift(r, s * r->mdp->actions + a);
-    for (size_t k = 0; k < POWERS; k++)
-        cross[k] = plg_dot(n, psi, r->lifted + k * width + window);
-
+    const struct pair_moments Y = lift(r, pair, r->request.reinforce ? pi : pi * gamma);
     for (size_t k = 0; k < POWERS; k++) {
-        const double *Y = r->lifted + k * width;
-        double *y = r->now + (s * POWERS + k) * width;
-        y[C] += pi * Y[C];
+        double *y = r->now + (s * POWERS + k) * r->width;
+        y[C] += pi * Y.c[k];
         if (r->request.reinforce) { /* x = ψ + x⁺ */
-            y[V] += pi * (square * Y[C] + 2 * cross[k] + Y[V]);
-            plg_axpy(policy->dim, pi, Y + U, y + U);
-            plg_axpy(n, pi * Y[C], psi, y + window);
+            y[V] += pi * (square * Y.c[k] + 2 * Y.cross[k] + Y.v[k]);
+            plg_axpy(n, pi * Y.c[k], psi, y + U + r->window[s]);
         } else if (k < 2) { /* x = ψ (G − b) + γ x⁺, which needs only u_0, u_1 and v_0 */
-            plg_axpy(policy->dim, pi * gamma, Y + U, y + U);
-            plg_axpy(n, pi * (Y[width + C] - b * Y[C]), psi, y + window);
+            plg_axpy(n, pi * (Y.c[k + 1] - b * Y.c[k]), psi, y + U + r->window[s]);
             if (k == 0)
-                y[V] += pi * (square * (Y[2 * width + C] - 2 * b * Y[width + C] + b * b) +
-                              2 * gamma * (cross[1] - b * cross[0]) + gamma * gamma * Y[V]);
+                y[V] += pi * (square * (Y.c[2] - 2 * b * Y.c[1] + b * b) +
+                              2 * gamma * (Y.cross[1] - b * Y.cross[0]) + gamma * gamma * Y.v[0]);
         }
     }
+}
+
+static struct plg_moments moments_at_start(const struct recursion *r)
+{
+    const struct plg_mdp *mdp = r->mdp;
+    const size_t power = r->request.reinforce; /* REINFORCE's estimate is G x, and GPOMDP's is x */
+    double second = 0, slope = 0;
+    for (size_t s = 0; s < mdp->states; s++)
+        second += mdp->start[s] * r->now[(s * POWERS + 2 * power) * r->width + V];
+    for (size_t part = 0; part < r->parts; part++) {
+        plg_zero(r->columns, r->sum);
+        for (size_t s = 0; s < mdp->states; s++)
+            if (r->part[s] == part)
+                plg_axpy(r->columns, mdp->start[s], r->now + (s * POWERS + power) * r->width + U,
+                         r->sum);
+        slope += plg_dot(r->columns, r->sum, r->sum);
+    }
+    return (struct plg_moments){second, fmax(0, second - slope)};
 }
 
 static enum plg_status run(struct recursion *r, struct plg_moments *moments,
@@ -79,6 +139,7 @@ static enum plg_status run(struct recursion *r, struct plg_moments *moments,
 {
     const struct plg_mdp *mdp = r->mdp;
     const size_t record = POWERS * r->width;
+    const size_t filled = r->request.reinforce ? record : 2 * r->width + U;
     for (size_t s = 0; s <= mdp->states; s++)
         r->now[s * record + C] = r->later[s * record + C] = 1;
     for (size_t t = 0; t < r->request.horizon; t++) {
@@ -86,21 +147,42 @@ static enum plg_status run(struct recursion *r, struct plg_moments *moments,
         double *spent = r->later;
         r->later = r->now;
         r->now = spent;
-        for (size_t s = 0; s < mdp->states; s++) {
-            if (mdp->terminal[s] || !mdp->reachable[s])
+        /* In this order, the records that one state reads are still in the cache for the next. */
+        for (size_t i = 0; i < mdp->states; i++) {
+            const size_t s = mdp->order[i];
+            if (!acts_in(mdp, s))
                 continue;
-            plg_zero(record, r->now + s * record);
+            plg_zero(filled, r->now + s * record);
             for (size_t a = 0; a < mdp->actions; a++)
                 add_action(r, s, a);
         }
     }
-    plg_zero(record, r->lifted);
-    for (size_t s = 0; s < mdp->states; s++)
-        plg_axpy(record, mdp->start[s], r->now + s * record, r->lifted);
-    const double *mean = r->lifted + r->request.reinforce * r->width + U;
-    moments->second = r->lifted[r->request.reinforce * 2 * r->width + V];
-    moments->variance = fmax(0, moments->second - plg_dot(r->table->policy->dim, mean, mean));
+    *moments = moments_at_start(r);
     return PLG_OK;
+}
+
+static enum plg_status reserve(struct recursion *r, struct plg_arena *arena,
+                               struct plg_error *error)
+{
+    const struct plg_policy *policy = r->table->policy;
+    const struct plg_mdp *mdp = r->mdp;
+    r->part = PLG_NEW(arena, size_t, mdp->states);
+    r->window = PLG_NEW(arena, size_t, mdp->states);
+    PLG_TRY(plg_arena_check(arena, "the exact variance", error));
+    find_parts(r);
+    r->width = U + r->columns;
+    const size_t entries = (mdp->states + 1) * POWERS * r->width;
+    const double overhead = 100; /* of a pair, in entries */
+    const double cost = (double)r->request.horizon * (double)(mdp->transitions + mdp->pairs) *
+                            ((double)r->width + overhead) +
+                        (double)r->parts * (double)mdp->states;
+    if (cost > MAX_COST || (double)entries > MAX_ENTRIES)
+        return PLG_FAIL(error, PLG_TOO_LARGE, "the model is too large for an exact variance");
+    r->now = PLG_NEW(arena, double, entries);
+    r->later = PLG_NEW(arena, double, entries);
+    r->sum = PLG_NEW(arena, double, r->columns);
+    r->scratch = policy->kernels->alloc_scratch(policy, arena);
+    return plg_arena_check(arena, "the exact variance", error);
 }
 
 enum plg_status plg_exact_moments(const struct plg_table *table,
@@ -108,24 +190,9 @@ enum plg_status plg_exact_moments(const struct plg_table *table,
                                   struct plg_moments *moments, const struct plg_work *work,
                                   struct plg_error *error)
 {
-    const struct plg_policy *policy = table->policy;
-    const struct plg_mdp *mdp = policy->env->mdp;
-    const size_t width = U + policy->dim, entries = (mdp->states + 1) * POWERS * width;
-    const double overhead = 100; /* of a pair, in entries */
-    const double cost = (double)request->horizon * (double)(mdp->transitions + mdp->pairs) *
-                        ((double)width + overhead);
-    if (cost > MAX_COST || (double)entries > MAX_ENTRIES)
-        return PLG_FAIL(error, PLG_TOO_LARGE, "the model is too large for an exact variance");
     struct plg_arena arena = {0};
-    struct recursion r = {table,
-                          mdp,
-                          *request,
-                          width,
-                          PLG_NEW(&arena, double, entries),
-                          PLG_NEW(&arena, double, entries),
-                          PLG_NEW(&arena, double, POWERS *width),
-                          policy->kernels->alloc_scratch(policy, &arena)};
-    enum plg_status status = plg_arena_check(&arena, "the exact variance", error);
+    struct recursion r = {.table = table, .mdp = table->policy->env->mdp, .request = *request};
+    enum plg_status status = reserve(&r, &arena, error);
     if (status == PLG_OK)
         status = run(&r, moments, work, error);
     plg_arena_free(&arena);
