@@ -5,6 +5,7 @@
 
 #include "base/vector.h"
 #include "exact/constants.h"
+#include "exact/moments.h"
 #include "probe/assumptions.h"
 #include "probe/theory.h"
 
@@ -32,6 +33,7 @@ static enum plg_status start(struct plg_finding *finding, const struct plg_work 
     struct plg_liu_finding *own = finding->own;
     own->method = row->method;
     own->global = row->global;
+    own->first_sigma2 = plg_constant_of(NAN, PLG_UNAVAILABLE);
     own->solver_errors = PLG_NEW(finding->arena, double, (size_t)finding->updates + 1);
     own->truncated = PLG_NEW(finding->arena, double, setup->dim);
     enum plg_status status = plg_assume_bounded_task(setup, error);
@@ -39,6 +41,8 @@ static enum plg_status start(struct plg_finding *finding, const struct plg_work 
         status = plg_path_start(&own->path, setup, work, finding->arena, error);
     if (status == PLG_OK && needs_fisher(own)) {
         status = plg_path_start_fisher(&own->path, setup, finding->arena, error);
+        if (status == PLG_DIVERGED)
+            own->reason = *error;
         status = status == PLG_DIVERGED && !finding->bounding ? PLG_OK : status;
     }
     own->has_path = status == PLG_OK;
@@ -98,6 +102,23 @@ static enum plg_status find_slope(const struct plg_finding *finding, const doubl
     return PLG_OK;
 }
 
+/* `theory` wants μ_F and σ² at the start. It can do without them, and says so. */
+static enum plg_status measure_start(struct plg_finding *finding, const struct plg_work *work,
+                                     struct plg_error *error)
+{
+    struct plg_liu_finding *own = finding->own;
+    const struct plg_pg_params *params = &finding->subject->setup->params;
+    if (plg_path_add_fisher(&own->path, 0, &own->reason) != PLG_OK)
+        return PLG_OK;
+    const struct plg_moment_request request = {false, params->gamma, params->H, NULL};
+    struct plg_moments moments;
+    const enum plg_status status =
+        plg_exact_moments(own->path.comparator.truth->table, &request, &moments, work, error);
+    if (status == PLG_OK)
+        own->first_sigma2 = plg_constant_of(moments.variance, PLG_EXACT);
+    return status == PLG_TOO_LARGE ? PLG_OK : status;
+}
+
 static enum plg_status observe(struct plg_finding *finding, const struct plg_solver *solver,
                                struct plg_observation *observation, const struct plg_work *work,
                                struct plg_error *error)
@@ -108,11 +129,10 @@ static enum plg_status observe(struct plg_finding *finding, const struct plg_sol
     if (solver->update > 0 && finding->bounding)
         add_step(finding, solver);
     PLG_TRY(plg_path_add(&own->path, solver, work, error));
-    /* `theory` wants μ_F only at the start, and can do without. */
     if (own->path.eigenvalues && finding->bounding)
         PLG_TRY(plg_path_add_fisher(&own->path, solver->update, error));
-    else if (own->path.eigenvalues && solver->update == 0)
-        plg_path_add_fisher(&own->path, 0, &own->reason);
+    else if (own->path.eigenvalues && own->global && solver->update == 0)
+        PLG_TRY(measure_start(finding, work, error));
     observation->latest = own->path.gap;
     if (!own->global)
         PLG_TRY(find_slope(finding, solver->theta, &observation->latest, work, error));
@@ -165,6 +185,8 @@ static void list_constants(struct plg_finding *finding, const struct plg_liu_run
     plg_table_add_constant(table, "L", "smoothness of J, 2MR/(1−γ)²", (double)plg_liu_smoothness(s),
                            PLG_EXACT);
     plg_table_add_constant(table, "gap_0", "Δ, the gap at the start", (double)s->gap, PLG_EXACT);
+    if (own->global)
+        plg_table_add_constant(table, "kl_0", "KL(π* ‖ π) at the start", (double)s->kl, PLG_EXACT);
     if (needs_fisher(own))
         plg_table_add_constant(table, "mu_F", "least eigenvalue of F at any iterate", (double)s->mu,
                                seen);

@@ -33,7 +33,7 @@ enum plg_status plg_theorem_find(const struct plg_solver *solver, const char *na
     if (names.length == 0)
         plg_error_set(error, PLG_INVALID, "no theorem here is about %s", algorithm);
     else if (unsuited)
-        plg_error_set(error, PLG_INVALID, "%s is not about %s; for this run there are %s",
+        plg_error_set(error, PLG_INVALID, "%s does not cover this run of %s; for it there are %s",
                       unsuited->title, algorithm, names.data);
     else
         plg_error_set(error, PLG_INVALID, "there is no theorem '%s'; for this run there are %s",

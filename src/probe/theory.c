@@ -44,12 +44,14 @@ static struct labelled_symbols symbols_at(const struct plg_setup *setup,
                                      gap_known ? PLG_EXACT : PLG_ESTIMATED};
 }
 
+/* The theorems want μ_F, σ² and W at every θ, so one iterate's can only stand in for them. */
 static void add_setting(struct plg_theory_table *table, const struct labelled_symbols *from,
                         const char *name, struct plg_liu_setting setting, double in_use)
 {
     const enum plg_provenance sources[] = {from->bounds, from->mu, from->sigma2, from->W,
                                            from->gap};
-    enum plg_provenance provenance = PLG_EXACT;
+    const unsigned stand_ins = PLG_USES_MU | PLG_USES_SIGMA | PLG_USES_W;
+    enum plg_provenance provenance = setting.uses & stand_ins ? PLG_ESTIMATED : PLG_EXACT;
     for (size_t bit = 0; bit < PLG_COUNT_OF(sources); bit++)
         if (setting.uses >> bit & 1)
             provenance = plg_worse(provenance, sources[bit]);
@@ -80,18 +82,33 @@ static void add_constant(struct plg_theory_table *table, const char *name, const
     plg_table_add_constant(table, name, meaning, constant.value, constant.provenance);
 }
 
-static void list_shared_constants(const struct plg_constants *c,
-                                  const struct labelled_symbols *from,
-                                  struct plg_theory_table *table)
+static void list_bounds(const struct plg_constants *c, struct plg_theory_table *table)
 {
     add_constant(table, "R", "largest |reward|", c->R);
     add_constant(table, "G", "largest ‖ψ‖", c->G);
     add_constant(table, "M", "largest ‖∇² log π‖", c->M);
-    add_constant(table, "mu_F", "least eigenvalue of F", c->mu_F);
-    add_constant(table, "sigma2", "variance of GPOMDP, no baseline", c->sigma2);
+}
+
+static void list_weights(const struct plg_constants *c, struct plg_theory_table *table)
+{
     add_constant(table, "W", "variance of the last step's weights", c->W);
+}
+
+static void list_smoothness(const struct labelled_symbols *from, struct plg_theory_table *table)
+{
     plg_table_add_constant(table, "L", "smoothness of J, 2MR/(1−γ)²",
                            (double)plg_liu_smoothness(&from->s), from->bounds);
+}
+
+static void list_shared_constants(const struct plg_constants *c,
+                                  const struct labelled_symbols *from,
+                                  struct plg_theory_table *table)
+{
+    list_bounds(c, table);
+    add_constant(table, "mu_F", "least eigenvalue of F", c->mu_F);
+    add_constant(table, "sigma2", "variance of GPOMDP, no baseline", c->sigma2);
+    list_weights(c, table);
+    list_smoothness(from, table);
 }
 
 static void list_drift(const struct plg_setup *setup, const struct labelled_symbols *from,
@@ -99,7 +116,8 @@ static void list_drift(const struct plg_setup *setup, const struct labelled_symb
 {
     if (setup->recursive)
         plg_table_add_constant(table, "C_gamma", "Lemma I.1's, corrected",
-                               (double)plg_liu_drift(&from->s), plg_worse(from->bounds, from->W));
+                               (double)plg_liu_drift(&from->s),
+                               plg_worse(PLG_ESTIMATED, plg_worse(from->bounds, from->W)));
 }
 
 static void list_gap(const struct labelled_symbols *from, struct plg_theory_table *table)
@@ -159,61 +177,66 @@ static void prescribe_for_stationarity(struct plg_finding *finding, double eps)
     list_gap(&from, &finding->constants);
     list_drift(setup, &from, &finding->constants);
     finding->settings = theory.settings;
-    snprintf(finding->note, sizeof finding->note, "%s",
-             theory.damped ? "Its μ is μ_F plus the damping."
-             : own->constants.mu_F.value == 0 && plg_has_subproblem(setup)
-                 ? "F is singular at this iterate, so it says nothing."
-                 : "");
-}
-
-/* A softmax loses its curvature as it becomes deterministic, and so does every run that ends well.
- */
-static bool has_become_singular(const struct plg_liu_finding *own)
-{
-    return own->has_path && own->constants.mu_F.value == 0 && own->path.mu_F > 0;
+    const bool singular = own->constants.mu_F.value == 0 && plg_has_subproblem(setup);
+    snprintf(
+        finding->note, sizeof finding->note, "%s%s",
+        singular && !theory.damped
+            ? "F is singular at this iterate, so it says nothing."
+            : "The settings are for a run that begins at this iterate, and keeps its constants.",
+        theory.damped ? " Its μ is μ_F plus the damping." : "");
 }
 
 static void explain_gap_theorem(struct plg_finding *finding)
 {
     const struct plg_liu_finding *own = finding->own;
     const char *name = finding->theorem->name;
-    if (!own->has_path)
-        snprintf(finding->note, sizeof finding->note, "Theorem %s promises nothing here: %.200s.",
-                 name, own->reason.message);
-    else if (has_become_singular(own))
-        snprintf(finding->note, sizeof finding->note,
-                 "F has become singular, so Theorem %s takes μ_F from the start.", name);
-    else if (own->constants.mu_F.value == 0)
-        snprintf(finding->note, sizeof finding->note,
-                 "F is singular, so Theorem %s says nothing. " PLG_WHERE_FISHER_SPEAKS ".", name);
-    else if (finding->floor >= own->path.first_gap)
-        snprintf(finding->note, sizeof finding->note,
-                 "The floor √ε_bias/(1−γ) is above the first gap, so Theorem %s promises no "
-                 "more than the run began with.",
-                 name);
+    if (own->has_path && own->path.mu_F > 0)
+        snprintf(
+            finding->note, sizeof finding->note,
+            "Theorem %s takes μ_F and σ² from the start, so its counts are too low if anything.",
+            name);
+    else
+        snprintf(finding->note, sizeof finding->note, "Theorem %s says nothing: %.200s.", name,
+                 own->reason.message);
 }
 
-/* Damping cannot stand in for μ_F here, since ε_bias is that of the undamped w*. */
+/* The run that a global theorem prescribes begins where this one did. A later iterate would flatter
+ * it, since σ² vanishes as the policy becomes deterministic. Damping cannot stand in for μ_F here,
+ * since ε_bias is that of the undamped w*. */
+static struct labelled_symbols symbols_at_start(const struct plg_finding *finding)
+{
+    const struct plg_liu_finding *own = finding->own;
+    struct labelled_symbols from = symbols_at(finding->subject->setup, &own->constants);
+    from.s.gap = own->has_path ? own->path.first_gap : NAN;
+    from.s.kl = own->has_path ? own->path.first_kl : NAN;
+    from.s.mu = own->has_path ? own->path.mu_F : NAN;
+    from.gap = from.mu = own->has_path ? PLG_EXACT : PLG_UNAVAILABLE;
+    /* Where the exact variance is out of reach, this iterate's has to do. */
+    const bool known = own->first_sigma2.provenance == PLG_EXACT;
+    from.s.sigma2 = known ? own->first_sigma2.value : from.s.sigma2;
+    from.sigma2 = known ? PLG_EXACT : plg_worse(from.sigma2, PLG_ESTIMATED);
+    return from;
+}
+
 static void prescribe_for_gap(struct plg_finding *finding, double eps)
 {
     const struct plg_liu_finding *own = finding->own;
-    const struct plg_setup *setup = finding->subject->setup;
-    const enum plg_provenance start = own->has_path ? PLG_EXACT : PLG_UNAVAILABLE;
-    struct labelled_symbols from = symbols_at(setup, &own->constants);
-    from.s.gap = own->has_path ? own->path.first_gap : NAN;
-    from.s.kl = own->has_path ? own->path.first_kl : NAN;
-    from.gap = start;
+    const struct labelled_symbols from = symbols_at_start(finding);
     finding->floor = own->has_path ? plg_path_floor(&own->path) : NAN;
     struct plg_theory_table *table = &finding->constants;
-    list_shared_constants(&own->constants, &from, table);
-    list_drift(setup, &from, table);
-    plg_table_add_constant(table, "gap_0", "Δ, the gap at the start", (double)from.s.gap, start);
-    plg_table_add_constant(table, "kl_0", "KL(π* ‖ π) at the start", (double)from.s.kl, start);
+    list_bounds(&own->constants, table);
+    if (finding->subject->setup->recursive)
+        list_weights(&own->constants, table);
+    list_smoothness(&from, table);
+    list_drift(finding->subject->setup, &from, table);
+    plg_table_add_constant(table, "gap_0", "Δ, the gap at the start", (double)from.s.gap, from.gap);
+    plg_table_add_constant(table, "kl_0", "KL(π* ‖ π) at the start", (double)from.s.kl, from.gap);
     plg_table_add_constant(table, "eps_bias", "largest transferred error so far",
-                           own->path.largest_bias, start);
-    if (has_become_singular(own)) {
-        from.s.mu = own->path.mu_F;
-        plg_table_add_constant(table, "mu_F_0", "μ_F at the start", own->path.mu_F, PLG_EXACT);
+                           own->path.largest_bias, from.gap);
+    if (from.s.mu > 0) {
+        plg_table_add_constant(table, "mu_F_0", "μ_F at the start", (double)from.s.mu, from.mu);
+        plg_table_add_constant(table, "sigma2_0", "σ² at the start", (double)from.s.sigma2,
+                               from.sigma2);
     }
     const struct plg_liu_settings p = plg_liu_for_gap(own->method, &from.s, eps);
     list_settings(finding->subject, &from, &p, &finding->settings);

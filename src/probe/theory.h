@@ -23,14 +23,17 @@ struct plg_liu_finding {
     struct plg_liu_symbols symbols;
     struct plg_liu_guarantee guarantee;
 
-    struct plg_constants constants; /* after `prescribe` */
+    /* For `theory`: */
+    struct plg_constant first_sigma2; /* at the start, if a global theorem can use it */
+    struct plg_constants constants;   /* at the subject's θ, after `prescribe` */
 };
 
 /* The method nearest to the run's algorithm, and its theorems. */
 enum plg_liu_method plg_liu_method_of(const struct plg_setup *setup);
 const struct plg_theorem *plg_liu_theorem_of(const struct plg_setup *setup, bool global);
 
-/* The `prescribe` of them all. It takes the constants at the subject's θ. */
+/* The `prescribe` of them all. A global theorem is about a run from the first iterate, and takes
+ * its constants there. A stationarity theorem is about one from the subject's θ. */
 enum plg_status plg_liu_prescribe(struct plg_finding *finding, double eps,
                                   const struct plg_work *work, struct plg_error *error);
 

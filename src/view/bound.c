@@ -87,17 +87,18 @@ static void add_curves(const struct plg_scene *scene, const struct plg_bound_cur
     const struct plg_pen own = scene->pens[scene->run_count - 1];
     const struct plg_pen dashes = {.dash = PLG_DASHED};
     const struct plg_pen dots = {.colour = PLG_GREY, .dash = PLG_DOTTED};
+    const struct plg_bound_point *last = &curve->points[curve->count - 1];
+    /* It goes first, so that a curve which shares its cells keeps its own colour. */
+    if (last->right > curve->ceiling)
+        plg_layer_point(plg_figure_add(figure, PLG_LEVELS, dots, "worst possible"), 0,
+                        curve->ceiling);
     struct plg_layer *right = plg_figure_add(figure, PLG_LINE, dashes, "bound");
     struct plg_layer *left = plg_figure_add(figure, PLG_LINE, own, theorem->left);
-    const struct plg_bound_point *last = &curve->points[curve->count - 1];
     for (const struct plg_bound_point *point = curve->points; point <= last; point++) {
         const double x = plg_run_value(scene->run, unit, point->update);
         plg_layer_point(right, x, point->right);
         plg_layer_point(left, x, point->left);
     }
-    if (last->right > curve->ceiling)
-        plg_layer_point(plg_figure_add(figure, PLG_LEVELS, dots, "worst possible"), 0,
-                        curve->ceiling);
     if (scene->medium != PLG_IN_PICTURE) {
         plg_layer_read(right, last->right);
         plg_layer_read(left, last->left);

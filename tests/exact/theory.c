@@ -271,6 +271,100 @@ Test(theory, the_corrected_lemma_holds_where_the_printed_one_fails)
     cr_expect_gt(enumerated_drift(R, 0.5, 10, 1, 0.01), 10 * printed);
 }
 
+/* The example in polgrad-theory(7). Only the first arm pays, so only its pull has a correction. */
+Test(theory, the_printed_lemma_fails_under_its_own_assumptions)
+{
+    const double theta = asin(0.5), d = 1e-6, G = 1, M = 2, W = 4 / 3.0;
+    const double now = 0.5 + sin(theta) / 4, old = 0.5 + sin(theta - d) / 4;
+    const double correction = cos(theta) / 4 / now - old / now * cos(theta - d) / 4 / old;
+    const double drift = now * (1 - now) * pow(correction / d, 2);
+    cr_expect_float_eq(drift, 3 / 320.0, 1e-6);
+    const double cases[][2] = {{1, 1e-5}, {1e6, 0.5}};
+    for (size_t i = 0; i < PLG_COUNT_OF(cases); i++) {
+        const double R = cases[i][0], gamma = cases[i][1];
+        const struct plg_liu_symbols s = {
+            .R = R, .G = G, .M = M, .W = W, .horizon = 1 / (1 - gamma)};
+        cr_expect_gt(R * R * drift,
+                     24 * R * G * G * (2 * G * G + M) * (W + 1) * gamma / pow(1 - gamma, 5));
+        cr_expect_lt(R * R * drift, (double)plg_liu_drift(&s));
+    }
+}
+
+enum { PART_STEPS = 4, PART_DIM = 10 };
+
+/* One beginning of a trajectory, with the sum of its scores and its GPOMDP estimate so far. */
+struct beginning {
+    size_t state, steps;
+    double chance, paid, scores[PART_DIM], gpomdp[PART_DIM];
+};
+
+struct enumeration {
+    const struct plg_finite_exact *f;
+    struct plg_moment_request request;
+    double second, mean[PART_DIM];
+};
+
+static void add_trajectory(struct enumeration *sums, const struct beginning *whole)
+{
+    for (size_t i = 0; i < PART_DIM; i++) {
+        const double g =
+            sums->request.reinforce ? whole->paid * whole->scores[i] : whole->gpomdp[i];
+        sums->mean[i] += whole->chance * g;
+        sums->second += whole->chance * g * g;
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): it goes PART_STEPS deep.
+static void enumerate(struct enumeration *sums, const struct beginning *from)
+{
+    const struct plg_mdp *mdp = sums->f->mdp;
+    if (from->steps == PART_STEPS) {
+        add_trajectory(sums, from);
+        return;
+    }
+    const double *pi = sums->f->table->probability + 2 * from->state;
+    const double discount = pow(sums->request.gamma, (double)from->steps);
+    for (size_t a = 0, pair = 2 * from->state; a < 2; a++, pair++)
+        for (size_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++) {
+            struct beginning to = *from;
+            to.state = mdp->next[k];
+            to.steps++;
+            to.chance *= pi[a] * mdp->probability[k];
+            to.paid += discount * mdp->reward[k];
+            for (size_t b = 0; b < 2; b++)
+                to.scores[2 * from->state + b] += (a == b) - pi[b];
+            plg_axpy(PART_DIM, discount * mdp->reward[k], to.scores, to.gpomdp);
+            enumerate(sums, &to);
+        }
+}
+
+/* States 0, 3 and 4 are one part, and 1 and 2 are another. */
+Test(theory, the_moments_of_a_model_in_two_parts_match_a_sum_over_trajectories)
+{
+    struct fixture f;
+    MUST(try_task(&plg_task_mdp, "parts.mdp",
+                  "discount: 0.8\nstates: 5\nactions: 2\nstart: 0.1 0.2 0.3 0.4 0\n"
+                  "T: 0\n0.3 0 0 0.7 0\n0 0 1 0 0\n0 0.6 0.4 0 0\n1 0 0 0 0\n0 0 0 0 1\n"
+                  "T: 1\n0 0 0 0.5 0.5\n0 0.9 0.1 0 0\n0 1 0 0 0\n0.2 0 0 0.8 0\n0 0 0 0 1\n"
+                  "R: 0 : 0 : * 1\nR: 1 : 1 : * -2\nR: 0 : 2 : 1 3\nR: 1 : 3 : * 0.5\n",
+                  NULL, &f));
+    use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 0.8}, 1);
+    MUST(plg_exact_gradient(f.exact, f.theta, &alone, &fault));
+    cr_assert_eq(f.dim, PART_DIM);
+    for (int reinforce = 0; reinforce < 2; reinforce++) {
+        struct enumeration sums = {.f = plg_finite_exact_of(f.exact),
+                                   .request = {reinforce, 0.8, PART_STEPS, NULL}};
+        for (size_t s = 0; s < 4; s++)
+            enumerate(&sums, &(struct beginning){.state = s, .chance = f.mdp->start[s]});
+        struct plg_moments moments;
+        MUST(plg_exact_moments(sums.f->table, &sums.request, &moments, &alone, &fault));
+        cr_expect_float_eq(moments.second, sums.second, 1e-12);
+        cr_expect_float_eq(moments.variance, sums.second - plg_dot(PART_DIM, sums.mean, sums.mean),
+                           1e-12);
+    }
+    close_fixture(&f);
+}
+
 static double largest_mean_square_score(const struct plg_finite_exact *f, double *row)
 {
     double largest = 0;

@@ -279,8 +279,12 @@ Test(theorems, each_broken_assumption_is_named)
                    "larger B");
     expect_refusal("env bandit; algo pg" EXACT "; step; bound abc", "discount");
     expect_refusal("env bandit noise=1; algo pg gamma=0.5; step; bound abc", "no bound R");
+    expect_refusal("env twostate; algo npg" SAMPLED
+                   " eta=1e-7; run 2; set gamma=0.5; step; bound 4.9",
+                   "changed after update 2");
+    expect_refusal("env twostate; algo hapg; step; bound 4.6", "the file hapg");
     expect_refusal("env lqr; algo npg; step; bound 4.9", "unbounded");
-    fail_with("is not about npg", "bound 4.6");
+    fail_with("does not cover this run of npg", "bound 4.6");
     fail_with("there are 4.5, 4.9, E.2", "bound 4.7");
 }
 
@@ -299,11 +303,11 @@ Test(theorems, the_global_settings_stand_beside_what_the_run_needed)
     cr_expect(says(reply, "Theorem 4.9 says nothing"));
 
     reply = succeed("env twostate; algo pg; run 200; theory eps=20");
-    const double mu = constant(reply, "mu_F"), L = constant(reply, "L");
+    const double mu = constant(reply, "mu_F_0"), L = constant(reply, "L");
     cr_expect_float_eq(prescribed(reply, "global_settings", "eta"), 1 / (4 * L), 1e-15);
     cr_expect_float_eq(
         prescribed(reply, "global_settings", "N") /
-            ceil(27 * (2 + 12 * pow(1 + 1 / mu, 2)) * constant(reply, "sigma2") / 400),
+            ceil(27 * (2 + 12 * pow(1 + 1 / mu, 2)) * constant(reply, "sigma2_0") / 400),
         1, 1e-9);
     const double updates = field(json_object_get(reply, "needed"), "updates");
     const double trajectories = field(json_object_get(reply, "needed"), "trajectories");
@@ -312,13 +316,55 @@ Test(theorems, the_global_settings_stand_beside_what_the_run_needed)
     cr_expect_eq(field(succeed("status at=%g", updates), "trajectories"), trajectories);
 }
 
+/* By the end σ² has all but vanished, and would ask for a far smaller N than the start needs. */
+Test(theorems, the_global_settings_are_those_of_the_start)
+{
+    const json_t *reply = succeed("env twostate; algo srvr-npg; theory eps=0.1");
+    const double N = prescribed(reply, "global_settings", "N");
+    const double mu = constant(reply, "mu_F"), sigma2 = constant(reply, "sigma2");
+    cr_expect_float_eq(N / ceil(108 * sigma2 / pow(mu * 0.1, 2)), 1, 1e-9);
+    for (size_t i = 0; i < 2; i++) {
+        reply = succeed("run 50; theory eps=0.1");
+        cr_expect_eq(prescribed(reply, "global_settings", "N"), N);
+    }
+    cr_expect(says(reply, "E.4 begins at this iterate"));
+    cr_expect(constant(reply, "mu_F") == 0 && constant(reply, "sigma2") < sigma2 / 100);
+    cr_expect_str_eq(label_of(reply, "global_settings", "N"), "estimated");
+    cr_expect_str_eq(label_of(reply, "settings", "N"), "estimated");
+    cr_expect_str_eq(label_of(succeed("algo pg; theory"), "settings", "eta"), "exact");
+}
+
+Test(theorems, no_run_arrives_under_a_floor_above_its_first_gap)
+{
+    succeed("env garnet features=8; algo npg" EXACT " schedule=geometric; run 40");
+    const char *const commands[] = {"theory", "theory 4.9", "theory linear"};
+    for (size_t i = 0; i < PLG_COUNT_OF(commands); i++) {
+        const json_t *reply = succeed("%s", commands[i]);
+        cr_expect(says(reply, "promises nothing") && !says(reply, "got there"), "%s", commands[i]);
+    }
+    cr_expect(says(succeed("env garnet; algo npg" EXACT "; run 200; theory sublinear eps=1"),
+                   "got there"));
+}
+
+Test(theorems, the_pane_draws_the_curve_over_the_worst_possible)
+{
+    succeed("env twostate; algo pg" EXACT
+            " eta=0.0006; run 9; bound 4.6; plot bound; export b.svg");
+    static char text[1 << 16];
+    FILE *file = fopen("b.svg", "r");
+    cr_assert(file && fread(text, 1, sizeof text - 1, file) > 0);
+    fclose(file);
+    const char *level = strstr(text, "worst possible");
+    cr_expect(level && strstr(level, "mean J"));
+}
+
 Test(theorems, a_count_too_large_for_a_double_is_given_by_its_logarithm)
 {
     const json_t *reply = succeed("env garnet states=1 actions=2 features=1; algo npg" EXACT
                                   " theta=100; theory 4.9");
     const json_t *row = row_of(reply, "settings", "trajectories");
     cr_expect(json_is_null(json_object_get(row, "prescribed")));
-    cr_expect_str_eq(label_of(reply, "settings", "trajectories"), "exact");
+    cr_expect_str_eq(label_of(reply, "settings", "trajectories"), "estimated");
     cr_expect_gt(field(row, "log10"), 308);
 }
 

@@ -53,6 +53,12 @@ static void tell_arrivals(struct plg_call *call, const struct plg_finding *findi
     put_arrival(call, solver, "needed", &arrivals->left);
     if (theorem->latest)
         put_arrival(call, solver, "needed_by_iterate", &arrivals->latest);
+    /* Every run would then have got there at once, which is no news about this one. */
+    if (finding->floor > 0 && finding->floor >= plg_table_value(&finding->constants, "gap_0")) {
+        plg_call_say(call, PLG_STYLE_NOTE,
+                     "The floor is above the first gap, so the bound on the gap promises nothing.");
+        return;
+    }
     if (finding->updates == 0)
         return;
     describe_arrival(solver, theorem->left, &arrivals->left, &text);
@@ -174,12 +180,13 @@ static void explain_overview(struct plg_call *call, const struct plg_finding *gl
 {
     const struct plg_subject *subject = global->subject;
     tell_arrivals(call, global, arrivals);
-    plg_call_say(call, PLG_STYLE_NOTE, "Both theorems assume these constants at every θ%s.%s%s%s%s",
-                 subject->setup->params.optimizer != PLG_OPTIMIZER_PLAIN ? ", and optimizer=plain"
-                                                                         : "",
-                 damped ? " The first adds the damping to μ_F." : "",
-                 subject->update.number == 0 ? " W needs a step." : "", global->note[0] ? " " : "",
-                 global->note);
+    plg_call_say(
+        call, PLG_STYLE_NOTE,
+        "Both theorems assume these constants at every θ%s. %s begins at this iterate%s.%s %s",
+        subject->setup->params.optimizer != PLG_OPTIMIZER_PLAIN ? ", and optimizer=plain" : "",
+        plg_liu_theorem_of(subject->setup, false)->name,
+        damped ? ", and adds the damping to μ_F" : "",
+        subject->update.number == 0 ? " W needs a step." : "", global->note);
     plg_call_say_theorems(call, subject->solver);
 }
 
