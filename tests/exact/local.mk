@@ -4,6 +4,7 @@ tests_test_exact_SOURCES = \
 	tests/exact/fixture.c tests/exact/fixture.h \
 	tests/exact/golden.c \
 	tests/exact/methods.c \
+	tests/exact/moments.c \
 	tests/exact/readers.c \
 	tests/exact/sampled.c \
 	tests/exact/sampling.c \

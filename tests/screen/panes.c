@@ -40,6 +40,32 @@ Test(panes, show_a_run_as_it_learns)
     await_gone("‖w−w");
 }
 
+static VTermScreenCell cell_at(int line, int column)
+{
+    VTermScreenCell cell;
+    vterm_screen_get_cell(vterm_obtain_screen(session.terminal), (VTermPos){line, column}, &cell);
+    return cell;
+}
+
+Test(panes, a_curve_keeps_its_colour_beside_the_worst_possible)
+{
+    start();
+    type("env twostate; algo pg estimator=exact eta=0.0006; run 100\r");
+    await("paused");
+    type("bound 4.6\r");
+    await("worst possible");
+    await("└0─.*updates");
+    int column = 0, coloured = 0;
+    while (column < 79 && cell_at(1, column).chars[0] != 'J')
+        column++;
+    const VTermScreenCell legend = cell_at(1, column);
+    for (int i = 3 * 80; i < 20 * 80; i++) {
+        const VTermScreenCell cell = cell_at(i / 80, i % 80);
+        coloured += cell.chars[0] >> 8 == 0x28 && vterm_color_is_equal(&cell.fg, &legend.fg);
+    }
+    cr_expect(legend.chars[0] == 'J' && coloured > 60, "%d cells", coloured);
+}
+
 Test(panes, a_set_during_a_run_takes_effect_and_is_marked)
 {
     start();

@@ -346,18 +346,6 @@ Test(theorems, no_run_arrives_under_a_floor_above_its_first_gap)
                    "got there"));
 }
 
-Test(theorems, the_pane_draws_the_curve_over_the_worst_possible)
-{
-    succeed("env twostate; algo pg" EXACT
-            " eta=0.0006; run 9; bound 4.6; plot bound; export b.svg");
-    static char text[1 << 16];
-    FILE *file = fopen("b.svg", "r");
-    cr_assert(file && fread(text, 1, sizeof text - 1, file) > 0);
-    fclose(file);
-    const char *level = strstr(text, "worst possible");
-    cr_expect(level && strstr(level, "mean J"));
-}
-
 Test(theorems, a_count_too_large_for_a_double_is_given_by_its_logarithm)
 {
     const json_t *reply = succeed("env garnet states=1 actions=2 features=1; algo npg" EXACT
