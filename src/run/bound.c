@@ -145,12 +145,11 @@ static double standard_error(size_t count, double squares)
     return count > 1 ? sqrt(squares / (double)(count * (count - 1))) : NAN;
 }
 
-/* How far chance may lift a mean over seeds, given that every update is another try. The standard
- * error misses an outcome that no seed met, which could have taken its share of the mean to 0. */
-static double noise_of(size_t seeds, double mean, double error)
+/* The factor by which chance may lift a mean over seeds, when every update is another try. The
+ * standard error misses outcomes that no seed met; Markov's inequality limits what those can do. */
+static double chance_factor(size_t seeds, double mean, double error)
 {
-    const double unseen_share = 1 - pow(0.001, 1 / (double)seeds);
-    return seeds > 1 ? fmax(4 * error, unseen_share * mean) : 0;
+    return seeds > 1 ? fmax(exp(4 * error / mean), pow(1000, 1 / (double)seeds)) : 1;
 }
 
 /* The points that are kept lie close enough for a linear axis and for a logarithmic one. */
@@ -165,9 +164,10 @@ static void compare_sides(const struct bound_walk *walk, struct plg_bound_report
         report->right = right_side(finding, (uint32_t)k, report->terms);
         largest = fmax(largest, mean.left);
         report->left_error = standard_error(finding->seeds, walk->squares[k]);
-        const double excess = mean.left - report->right - ROUNDING * largest;
-        report->crosses |= excess > 0;
-        report->holds &= !(excess > noise_of(finding->seeds, mean.left, report->left_error));
+        const double left = mean.left - ROUNDING * largest;
+        const double factor = chance_factor(finding->seeds, mean.left, report->left_error);
+        report->crosses |= left > report->right;
+        report->holds &= !(left > report->right && left > factor * report->right);
         if ((double)k < next && k < finding->updates)
             continue;
         curve->count = plg_min(curve->count + 1, PLG_BOUND_POINTS);

@@ -48,6 +48,8 @@ static void shrunk_right(const struct plg_finding *finding, uint32_t k, double t
     plg_scale(PLG_MAX_TERMS, shrinkage, terms);
 }
 
+static struct plg_bound_report shrunk;
+
 /* Whether the current run keeps within that share of the theorem's bound. */
 static bool holds_when_shrunk(const char *name, double share)
 {
@@ -57,7 +59,6 @@ static bool holds_when_shrunk(const char *name, double share)
     struct plg_replay replay = {.run = run};
     struct plg_arena arena = {0};
     struct plg_subject subject;
-    static struct plg_bound_report report;
     cr_assert_eq(plg_theorem_find(run->solver, name, &honest, &error), PLG_OK);
     cr_assert_eq(
         plg_replay_seek(&replay, plg_run_standing(run).update, PLG_AFTER_UPDATE, &work, &error),
@@ -67,11 +68,19 @@ static bool holds_when_shrunk(const char *name, double share)
     theorem.right = shrunk_right;
     shrinkage = share;
     struct plg_finding finding = plg_finding_open(&theorem, &subject);
-    cr_assert_eq(plg_run_bound(run, &finding, 4, &report, &work, &error), PLG_OK, "%s",
+    cr_assert_eq(plg_run_bound(run, &finding, 4, &shrunk, &work, &error), PLG_OK, "%s",
                  error.message);
     plg_arena_free(&arena);
     plg_replay_free(&replay);
-    return !report.crosses;
+    return !shrunk.crosses;
+}
+
+/* One seed rules this mean, so its standard error is nearly as large as it is. */
+Test(theorems, noise_does_not_excuse_a_mean_far_above_the_bound)
+{
+    succeed("env ridge d=2 condition=1; algo kaczmarz preset=analysed eta=0.5; run 20");
+    cr_expect_not(holds_when_shrunk("snr", 1e-3));
+    cr_expect_not(shrunk.holds);
 }
 
 struct property {
