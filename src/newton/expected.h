@@ -1,5 +1,5 @@
 /* What one step of a bare method does in expectation, to its squared distance V from the solution.
- * The rates of newton/rate.h are made of these. */
+ * The rates of probe/newton_rates.h are made of these. */
 #ifndef PLG_NEWTON_EXPECTED_H
 #define PLG_NEWTON_EXPECTED_H
 
@@ -32,7 +32,7 @@ struct plg_average_rate {
 };
 
 struct plg_average_rate plg_average_rate(const struct plg_newton *s, const double *w_star);
-/* V at the iterate, and its expectation after one draw of an equation. */
+/* V at the iterate, and its expectation after one draw of an equation, with η = 1. */
 enum plg_status plg_average_distance(const struct plg_newton *s, const double *w_star, double *now,
                                      double *next, const struct plg_work *work,
                                      struct plg_error *error);

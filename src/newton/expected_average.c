@@ -1,5 +1,5 @@
-/* A rate for bare SAN and SANA, which is our own. Below, w and
- * α stand for their errors, and polgrad-newton(7) has the rest of the proof.
+/* A rate for bare SAN and SANA, which is our own. Below, w and α stand for their errors,
+ * and polgrad-newton(7) has the rest of the proof.
  *
  * On a quadratic f_j, a step of η = 1 keeps s w + α_j, and ends with α_j = H_j w. Here s is 1 for
  * SAN and 1 − 1/n for SANA. As H_j lies between μ and L, 2 w·α_j ≥ m‖w‖² + k‖α_j‖² after it, with
@@ -51,14 +51,14 @@ static void find_excess(const struct plg_newton *s, size_t i, const double *w, d
     plg_row_add(plg_data_row(&s->problem->data, i), own->slopes[i] - loss_at(s, i, w).p, excess);
 }
 
-/* The step on sample j, u = η (sI + H_j)⁻¹ (∇f_j − α_j), by Sherman-Morrison. */
+/* The step on sample j, u = (sI + H_j)⁻¹ (∇f_j − α_j), by Sherman-Morrison. */
 static void find_step(const struct plg_newton *s, size_t j, double *u)
 {
     const struct plg_row a = plg_data_row(&s->problem->data, j);
     const double diagonal = kept_share(s) + s->objective.lambda, h = loss_at(s, j, s->w).h;
     find_excess(s, j, s->w, u);
     plg_row_add(a, -h * plg_row_dot(a, u) / (diagonal + h * plg_row_square(a)), u);
-    plg_scale(s->d, -s->params.eta / diagonal, u);
+    plg_scale(s->d, -1 / diagonal, u);
 }
 
 static enum plg_status find_distance(const struct plg_newton *s, const double *w_star,

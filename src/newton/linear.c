@@ -4,7 +4,7 @@
 
 #include "base/vector.h"
 
-enum { AUTO_MAX_DIRECT = 1000, MAX_CG_ROUNDS = 2000, MAX_RETRIES = 60 };
+enum { MAX_CG_ROUNDS = 2000, MAX_RETRIES = 60 };
 /* Pivots, as shares of the diagonal. Without λ, columns that are dependent but for their rounding
  * to doubles count as dependent. */
 static const double LEAST_PIVOT = 1e-11, LEAST_WIDE_PIVOT = 1e-29, LEAST_WITHOUT_LAMBDA = 1e-28;
@@ -12,7 +12,8 @@ static const double LEAST_PIVOT = 1e-11, LEAST_WIDE_PIVOT = 1e-29, LEAST_WITHOUT
 void plg_linear_init(struct plg_linear *linear, enum plg_linear_method method, size_t d,
                      struct plg_arena *arena)
 {
-    linear->direct = method == PLG_LINEAR_AUTO ? d <= AUTO_MAX_DIRECT : method == PLG_LINEAR_DIRECT;
+    linear->direct =
+        method == PLG_LINEAR_AUTO ? d <= PLG_LINEAR_AUTO_MAX_DIRECT : method == PLG_LINEAR_DIRECT;
     if (linear->direct) {
         plg_semidefinite_init(&linear->system, d, arena);
         linear->block = PLG_NEW(arena, double, PLG_CURVATURE_BLOCK *d);
@@ -26,7 +27,7 @@ void plg_linear_init(struct plg_linear *linear, enum plg_linear_method method, s
 void plg_linear_widen(struct plg_linear *linear, const struct plg_problem *problem,
                       struct plg_arena *arena)
 {
-    if (!linear->direct || problem->equations || problem->d > AUTO_MAX_DIRECT)
+    if (!linear->direct || problem->equations || problem->d > PLG_LINEAR_AUTO_MAX_DIRECT)
         return;
     plg_wide_system_init(&linear->wide, problem->d, arena);
     linear->wide_x = PLG_NEW(arena, struct plg_wide, problem->d);

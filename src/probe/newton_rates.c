@@ -1,6 +1,7 @@
 #include "probe/newton_rates.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* Rounding holds V up at about this share of its scale, or lower. */
 static const double ROUNDING = 1e-20;
@@ -90,9 +91,10 @@ static double passes_of_a_step(const struct plg_newton *s)
 void plg_rate_add_settings(struct plg_finding *finding, double eta, const char *why,
                            long double steps, const char *formula, enum plg_provenance provenance)
 {
-    const struct plg_newton *s = ((const struct plg_newton_rate *)finding->own)->last;
+    const struct plg_newton_rate *own = finding->own;
+    const struct plg_newton *s = own->last;
     struct plg_theory_table *table = &finding->settings;
-    steps = plg_whole_count(steps);
+    steps = own->failed ? NAN : plg_whole_count(steps);
     plg_table_add_setting(table, "eta", why, eta, PLG_EXACT, s->params.eta);
     plg_table_add_setting(table, "steps", formula, steps, provenance, (double)s->steps);
     plg_table_add_setting(table, "passes", "what those steps read", steps * passes_of_a_step(s),
@@ -104,13 +106,24 @@ long double plg_rate_steps(const struct plg_newton_rate *own, double eps, double
     return own->first <= eps ? 1 : logl(eps / own->first) / log1pl(-rate);
 }
 
-void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V, enum plg_rate_scope scope)
+enum plg_status plg_rate_fail(struct plg_finding *finding, const struct plg_error *error)
 {
-    const bool linear = ((const struct plg_newton_rate *)finding->own)->linear;
-    const char *caveat =
-        scope == PLG_RATE_ALONG_RUN
-            ? "the assumption is measured where each update ended, and is not proved."
-            : "this rate holds only near w*; `bound` measures the one along the run.";
-    snprintf(finding->note, sizeof finding->note, "V is %s.%s%s", meaning_of_V,
-             linear ? "" : " The equations are not linear, so ", linear ? "" : caveat);
+    if (finding->bounding)
+        return PLG_DIVERGED;
+    struct plg_newton_rate *own = finding->own;
+    own->failed = true;
+    snprintf(finding->note, sizeof finding->note, "No count of steps follows: %.200s. ",
+             error->message);
+    return PLG_OK;
+}
+
+void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V)
+{
+    const struct plg_newton_rate *own = finding->own;
+    const size_t used = strlen(finding->note);
+    snprintf(finding->note + used, sizeof finding->note - used, "V is %s.%s", meaning_of_V,
+             own->linear || own->failed
+                 ? ""
+                 : " The equations are not linear, so the assumption is measured where each "
+                   "update ended, and is not proved.");
 }

@@ -20,6 +20,7 @@ struct plg_newton_rate {
     double first, scale; /* V₀, and the larger of that and ‖w*‖² */
     double *steps;       /* [update] */
     double least;        /* of what the theorem assumes to be positive, over the iterates */
+    bool failed;         /* at one of them it was not */
     double sum;          /* of f_t along this seed */
     double rate;         /* q */
 };
@@ -51,10 +52,11 @@ void plg_rate_add_run(struct plg_finding *finding);
 void plg_rate_add_settings(struct plg_finding *finding, double eta, const char *why,
                            long double steps, const char *formula, enum plg_provenance provenance);
 
-/* Where the rate holds, if the equations are not linear. */
-enum plg_rate_scope { PLG_RATE_ALONG_RUN, PLG_RATE_NEAR_SOLUTION };
-void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V,
-                   enum plg_rate_scope scope);
+/* The theorem's assumption fails at this iterate, and `error` says how. That ends `bound`, while
+ * `theory` goes on to give the constants, with no count of steps. */
+enum plg_status plg_rate_fail(struct plg_finding *finding, const struct plg_error *error);
+/* Says what V is, and how far the assumption is known to hold. */
+void plg_rate_note(struct plg_finding *finding, const char *meaning_of_V);
 
 /* The fields of a theorem that says E V ≤ (1 − q)^k V₀. */
 #define PLG_LINEAR_RATE                                                                 \

@@ -44,40 +44,35 @@ static enum plg_status average_observe(struct plg_finding *finding, const struct
     PLG_TRY(plg_average_distance(s, own->w_star, &V, &next, work, error));
     PLG_TRY(plg_rate_take_in(own, s, V, error));
     observation->left = V;
-    if (own->linear || !finding->bounding || V <= PLG_RATE_RESOLVED * own->scale)
+    if (own->linear || own->failed || V <= PLG_RATE_RESOLVED * own->scale)
         return PLG_OK;
-    if (!(next < V))
-        return PLG_FAIL(error, PLG_DIVERGED,
-                        "the loss is far from quadratic, and after update %u of seed %zu a step "
-                        "would raise V on average",
-                        solver->update, solver->common.seed);
     own->least = fmin(own->least, 1 - next / V);
-    return PLG_OK;
-}
-
-static double add_average_rate(struct plg_finding *finding)
-{
-    const struct plg_newton_rate *own = finding->own;
-    const struct plg_average_rate V = plg_average_rate(own->last, own->w_star);
-    struct plg_theory_table *table = &finding->constants;
-    plg_table_add_constant(table, "mu", "least curvature of an f_i", V.mu, PLG_EXACT);
-    plg_table_add_constant(table, "L", "largest curvature of an f_i, at w*", V.L, PLG_EXACT);
-    plg_table_add_constant(table, "a", "weight of w in V", V.a, PLG_EXACT);
-    plg_table_add_constant(table, "b", "weight of α in V", V.b, PLG_EXACT);
-    plg_table_add_constant(table, "rho", "rate that μ and L give on quadratics", V.rate, PLG_EXACT);
-    return V.rate;
+    if (next < V)
+        return PLG_OK;
+    plg_error_set(error, PLG_DIVERGED,
+                  "the loss is far from quadratic, and after update %u of seed %zu a step would "
+                  "raise V on average",
+                  solver->update, solver->common.seed);
+    return plg_rate_fail(finding, error);
 }
 
 static enum plg_status average_conclude(struct plg_finding *finding, struct plg_error *error)
 {
     (void)error;
     struct plg_newton_rate *own = finding->own;
-    own->rate = fmin(add_average_rate(finding), own->least);
-    plg_table_add_constant(&finding->constants, "q",
+    const struct plg_average_rate V = plg_average_rate(own->last, own->w_star);
+    struct plg_theory_table *table = &finding->constants;
+    own->rate = own->failed ? NAN : fmin(V.rate, own->least);
+    plg_table_add_constant(table, "mu", "least curvature of an f_i", V.mu, PLG_EXACT);
+    plg_table_add_constant(table, "L", "largest curvature of an f_i, at w*", V.L, PLG_EXACT);
+    plg_table_add_constant(table, "a", "weight of w in V", V.a, PLG_EXACT);
+    plg_table_add_constant(table, "b", "weight of α in V", V.b, PLG_EXACT);
+    plg_table_add_constant(table, "rho", "rate that μ and L give on quadratics", V.rate, PLG_EXACT);
+    plg_table_add_constant(table, "q",
                            own->linear ? "ρ" : "ρ, or the least expected fall of V if less",
                            own->rate, own->linear ? PLG_EXACT : PLG_ESTIMATED);
     plg_rate_add_run(finding);
-    plg_rate_note(finding, average_V(own->last), PLG_RATE_ALONG_RUN);
+    plg_rate_note(finding, average_V(own->last));
     return PLG_OK;
 }
 
@@ -85,19 +80,16 @@ static enum plg_status average_prescribe(struct plg_finding *finding, double eps
                                          const struct plg_work *work, struct plg_error *error)
 {
     (void)work;
-    (void)error;
     const struct plg_newton_rate *own = finding->own;
-    const double rate = add_average_rate(finding);
-    plg_rate_add_run(finding);
-    plg_rate_add_settings(finding, 1, "the whole projection", plg_rate_steps(own, eps, rate),
-                          "log(ε/V₀)/log(1 − ρ)", own->linear ? PLG_EXACT : PLG_ESTIMATED);
-    plg_rate_note(finding, average_V(own->last), PLG_RATE_NEAR_SOLUTION);
+    PLG_TRY(average_conclude(finding, error));
+    plg_rate_add_settings(finding, 1, "the whole projection", plg_rate_steps(own, eps, own->rate),
+                          "log(ε/V₀)/log(1 − q)", own->linear ? PLG_EXACT : PLG_ESTIMATED);
     return PLG_OK;
 }
 
 const struct plg_theorem plg_theorem_san = {
     .name = "san",
-    .title = "SAN's linear rate",
+    .title = "polgrad's linear rate for SAN",
     PLG_LINEAR_RATE,
     .suits = is_average,
     .start = average_start,

@@ -29,6 +29,9 @@ static enum plg_status sketched_start(struct plg_finding *finding, const struct 
     const bool linear = plg_rate_is_linear(s);
     if (s->base.algorithm == &plg_newton_snrvm && !linear)
         return PLG_FAIL(error, PLG_DIVERGED, "the metric of snrvm moves with w, except on ridge");
+    if (s->alpha && s->d > PLG_LINEAR_AUTO_MAX_DIRECT)
+        return PLG_FAIL(error, PLG_DIVERGED, "above %d features tcs projects only roughly",
+                        PLG_LINEAR_AUTO_MAX_DIRECT);
     const size_t most = linear && finding->theorem == &plg_theorem_snr
                             ? MOST_UNKNOWNS
                             : MOST_UNKNOWNS_AT_EVERY_ITERATE;
@@ -41,22 +44,25 @@ static enum plg_status sketched_start(struct plg_finding *finding, const struct 
 }
 
 /* Finds f_t at the iterate, and requires it to be star-convex there. */
-static enum plg_status measure_convexity(struct plg_newton_rate *own, const struct plg_newton *s,
+static enum plg_status measure_convexity(struct plg_finding *finding, const struct plg_newton *s,
                                          double V, double *f, const struct plg_work *work,
                                          struct plg_error *error)
 {
-    struct plg_mean_projection mean = {0};
-    if (V > PLG_RATE_RESOLVED * own->scale) {
-        PLG_TRY(plg_sketched_mean(s, own->w_star, PLG_AT_ITERATE, &mean, work, error));
-        if (!(mean.mu > 0))
-            return PLG_FAIL(error, PLG_DIVERGED, "%s after update %u of seed %zu",
-                            isnan(mean.mu) ? "the Jacobian is too near singular"
-                                           : "f_t is not star-convex about w*",
-                            s->base.update, s->base.common.seed);
-        own->least = fmin(own->least, mean.mu);
-    }
+    struct plg_newton_rate *own = finding->own;
+    *f = 0;
+    if (V <= PLG_RATE_RESOLVED * own->scale)
+        return PLG_OK;
+    struct plg_mean_projection mean;
+    PLG_TRY(plg_sketched_mean(s, own->w_star, PLG_AT_ITERATE, &mean, work, error));
     *f = mean.f;
-    return PLG_OK;
+    own->least = fmin(own->least, mean.mu);
+    if (mean.mu > 0 || own->failed)
+        return PLG_OK;
+    plg_error_set(error, PLG_DIVERGED, "%s after update %u of seed %zu",
+                  isnan(mean.mu) ? "the Jacobian is too near singular"
+                                 : "f_t is not star-convex about w*",
+                  s->base.update, s->base.common.seed);
+    return plg_rate_fail(finding, error);
 }
 
 static enum plg_status snr_check(struct plg_finding *finding, struct plg_error *error)
@@ -83,36 +89,38 @@ static enum plg_status snr_observe(struct plg_finding *finding, const struct plg
     const struct plg_newton *s = plg_newton_of(solver);
     observation->left = plg_sketched_distance(s, own->w_star);
     PLG_TRY(plg_rate_take_in(own, s, observation->left, error));
-    if (own->linear || !finding->bounding || solver->update == finding->updates)
-        return PLG_OK;
     double f;
-    return measure_convexity(own, s, observation->left, &f, work, error);
+    return own->linear ? PLG_OK : measure_convexity(finding, s, observation->left, &f, work, error);
 }
 
-static enum plg_provenance add_rho(struct plg_finding *finding)
+/* Lists ρ, and off ridge μ as well, and gives the one that the rate uses. Near w*, μ_t falls as low
+ * as ρ in some direction, and the steps inside an update are not seen, so μ is at most ρ. */
+static double add_convexity(struct plg_finding *finding, enum plg_provenance *provenance)
 {
-    const struct plg_mean_projection *mean = &((struct plg_newton_rate *)finding->own)->at_solution;
-    const enum plg_provenance provenance = mean->exact ? PLG_EXACT : PLG_ESTIMATED;
+    const struct plg_newton_rate *own = finding->own;
+    const double rho = own->at_solution.rho, mu = fmin(fmin(own->least, rho), 1);
+    *provenance = own->at_solution.exact ? PLG_EXACT : PLG_ESTIMATED;
     plg_table_add_constant(&finding->constants, "rho",
-                           "least eigenvalue of the mean projector, at w*", mean->rho, provenance);
-    return provenance;
+                           "least eigenvalue of the mean projector, at w*", rho, *provenance);
+    if (own->linear)
+        return rho;
+    *provenance = PLG_ESTIMATED;
+    plg_table_add_constant(&finding->constants, "mu", "ρ, or f_t's least star-convexity if less",
+                           mu, *provenance);
+    return mu;
 }
 
 static enum plg_status snr_conclude(struct plg_finding *finding, struct plg_error *error)
 {
     (void)error;
     struct plg_newton_rate *own = finding->own;
-    struct plg_theory_table *table = &finding->constants;
-    const double eta = own->last->params.eta, mu = fmin(own->least, 1);
-    const enum plg_provenance provenance = add_rho(finding);
-    own->rate = eta * (own->linear ? (2 - eta) * own->at_solution.rho : mu);
-    if (!own->linear)
-        plg_table_add_constant(table, "mu", "least strong star-convexity of f_t", mu,
-                               PLG_ESTIMATED);
-    plg_table_add_constant(table, "q", own->linear ? "η(2 − η)ρ" : "ημ", own->rate,
-                           own->linear ? provenance : PLG_ESTIMATED);
+    const double eta = own->last->params.eta;
+    enum plg_provenance provenance;
+    own->rate = eta * (own->linear ? 2 - eta : 1) * add_convexity(finding, &provenance);
+    plg_table_add_constant(&finding->constants, "q", own->linear ? "η(2 − η)ρ" : "ημ", own->rate,
+                           provenance);
     plg_rate_add_run(finding);
-    plg_rate_note(finding, sketched_V(own->last), PLG_RATE_ALONG_RUN);
+    plg_rate_note(finding, sketched_V(own->last));
     return PLG_OK;
 }
 
@@ -122,12 +130,13 @@ static enum plg_status snr_prescribe(struct plg_finding *finding, double eps,
     (void)work;
     (void)error;
     const struct plg_newton_rate *own = finding->own;
-    const enum plg_provenance provenance = add_rho(finding);
+    enum plg_provenance provenance;
+    const double rate = add_convexity(finding, &provenance);
     plg_rate_add_run(finding);
-    plg_rate_add_settings(finding, 1, "makes η(2 − η) largest",
-                          plg_rate_steps(own, eps, own->at_solution.rho), "log(ε/V₀)/log(1 − ρ)",
-                          own->linear ? provenance : PLG_ESTIMATED);
-    plg_rate_note(finding, sketched_V(own->last), PLG_RATE_NEAR_SOLUTION);
+    plg_rate_add_settings(finding, 1, "makes the rate largest", plg_rate_steps(own, eps, rate),
+                          own->linear ? "log(ε/V₀)/log(1 − ρ)" : "log(ε/V₀)/log(1 − μ)",
+                          provenance);
+    plg_rate_note(finding, sketched_V(own->last));
     return PLG_OK;
 }
 
@@ -162,7 +171,7 @@ static enum plg_status mean_observe(struct plg_finding *finding, const struct pl
     if (s->steps != solver->update || (s->alpha && !one_step))
         return PLG_FAIL(error, PLG_DIVERGED,
                         "it takes a mean over every step, so start with update_size=1steps");
-    PLG_TRY(measure_convexity(own, s, V, &observation->latest, work, error));
+    PLG_TRY(measure_convexity(finding, s, V, &observation->latest, work, error));
     observation->left = plg_mean_before(&own->sum, solver->update, observation->latest);
     return PLG_OK;
 }
@@ -175,7 +184,7 @@ static enum plg_status mean_conclude(struct plg_finding *finding, struct plg_err
                            "least strong star-convexity of f_t; 0 would do", own->least,
                            PLG_ESTIMATED);
     plg_rate_add_run(finding);
-    plg_rate_note(finding, sketched_V(own->last), PLG_RATE_ALONG_RUN);
+    plg_rate_note(finding, sketched_V(own->last));
     return PLG_OK;
 }
 

@@ -93,6 +93,38 @@ Test(rates, noise_that_crosses_a_tight_bound_is_no_violation)
     cr_expect_gt(crossed, 15);
 }
 
+/* μ_t is large at the start and falls to ρ, which the ends of one long update do not show. */
+Test(rates, hold_across_the_steps_inside_an_update)
+{
+    expect_bound("snr", "estimated",
+                 "env logistic n=40 d=4; algo snr preset=analysed update_size=60steps; run 1");
+}
+
+static const json_t *prescribed_steps(const char *commands)
+{
+    relaunch(1);
+    const json_t *settings = json_object_get(succeed("%s", commands), "settings");
+    return json_object_get(json_array_get(settings, 1), "prescribed");
+}
+
+Test(rates, no_steps_are_prescribed_from_where_the_assumption_fails)
+{
+    for (const char *const *run =
+             PLG_WORDS("env logistic C=1000; algo san preset=analysed; run 5; theory",
+                       "env rosenbrock; algo newton preset=analysed; run 3; theory",
+                       "env rosenbrock; algo newton preset=analysed eta=0.5; theory snr-mean");
+         *run; run++)
+        cr_expect(json_is_null(prescribed_steps(*run)), "%s", *run);
+}
+
+/* At w* Newton's rate is 1, which would promise the solution in one step from anywhere. */
+Test(rates, the_prescribed_steps_are_enough_far_from_the_solution)
+{
+    const double steps = json_number_value(
+        prescribed_steps("env logistic; algo newton preset=analysed; theory eps=1e-8"));
+    cr_expect_leq(field(succeed("run %.0f; bound", steps), "measured"), 1e-8);
+}
+
 Test(rates, are_refused_with_the_reason)
 {
     static const char *const cases[][2] = {
@@ -111,6 +143,7 @@ Test(rates, are_refused_with_the_reason)
         {"env ridge condition=1e12 lambda=0; algo snr preset=analysed; step; bound", "singular"},
         {"env ridge n=60; algo tcs preset=analysed; step; bound", "update_size"},
         {"env ridge n=2000; algo tcs preset=analysed; theory", "up to 1100"},
+        {"env ridge n=5 d=1001; algo tcs preset=analysed; theory", "only roughly"},
         {"env broyden d=201; algo snr preset=analysed; step; bound", "up to 200"},
         {"env broyden; algo snr preset=analysed eta=0.5; step; bound snr-mean", "every step"},
         {"env rosenbrock; algo newton preset=analysed eta=0.5; run 3; bound", "star-convex"},
