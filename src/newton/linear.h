@@ -11,7 +11,8 @@
 enum plg_linear_method { PLG_LINEAR_AUTO, PLG_LINEAR_DIRECT, PLG_LINEAR_CG };
 
 /* A factorisation cannot be interrupted, and at this size takes about a second. */
-enum { PLG_LINEAR_MAX_DIRECT = 4000, PLG_LINEAR_AUTO_MAX_DIRECT = 1000 };
+enum { PLG_LINEAR_MAX_DIRECT = 4000 };
+enum { PLG_LINEAR_AUTO_MAX_DIRECT = 1000 };
 
 struct plg_linear {
     bool direct;

@@ -20,7 +20,7 @@ struct plg_newton_rate {
     double first, scale; /* V₀, and the larger of that and ‖w*‖² */
     double *steps;       /* [update] */
     double least;        /* of what the theorem assumes to be positive, over the iterates */
-    bool failed;         /* at one of them it was not */
+    bool failed;         /* it was not positive at one of them */
     double sum;          /* of f_t along this seed */
     double rate;         /* q */
 };
