@@ -179,7 +179,7 @@ static void add_expect(const char *claim, struct plg_text *commands)
         plg_text_add(commands, "expect %s; ", claim);
 }
 
-enum plg_status plg_exercise_prepare(const struct plg_active_line *waiting, struct plg_lab *lab,
+enum plg_status plg_exercise_prepare(struct plg_active_line *waiting, struct plg_lab *lab,
                                      struct plg_text *commands, struct plg_error *error)
 {
     const struct plg_config *exercise = &waiting->exercise;
@@ -192,11 +192,23 @@ enum plg_status plg_exercise_prepare(const struct plg_active_line *waiting, stru
     PLG_TRY(check_plan(&rules, lab->current->plan, error));
     PLG_TRY(check ? begin_checked_run(lab, error)
                   : check_history(&rules, lab->current, waiting->own_copy, error));
+    plg_plan_release(waiting->submitted);
+    waiting->submitted = plg_plan_retain(lab->current->plan);
     /* The limits come first, so that a batch of a million is refused rather than run. */
     add_expect(plg_config_get(exercise, "limits"), commands);
     plg_text_add(commands, "%s; ", check ? check : "");
     add_expect(plg_config_get(exercise, "claim"), commands);
     return commands->failed ? PLG_NO_MEMORY(error) : PLG_OK;
+}
+
+void plg_exercise_give_back(struct plg_active_line *waiting, struct plg_lab *lab)
+{
+    struct plg_plan *plan = waiting->submitted;
+    struct plg_error ignored; /* the next try then names the setting that is out of place */
+    if (plan && plan != lab->current->plan)
+        plg_lab_begin(lab, plan, &ignored);
+    plg_plan_release(plan);
+    waiting->submitted = NULL;
 }
 
 void plg_exercise_say_miss(const struct plg_shell *shell, const struct plg_config *exercise,

@@ -21,8 +21,11 @@ bool plg_exercise_permits(const struct plg_active_line *waiting, const char *nam
 
 /* Fails, with the reason, if the current run breaks the rules of the exercise at which this line
  * waits. Otherwise adds the commands that check it, and begins the run that they need. */
-enum plg_status plg_exercise_prepare(const struct plg_active_line *waiting, struct plg_lab *lab,
+enum plg_status plg_exercise_prepare(struct plg_active_line *waiting, struct plg_lab *lab,
                                      struct plg_text *commands, struct plg_error *error);
+
+/* After a check that did not pass, undoes whatever it set, so that the student can try again. */
+void plg_exercise_give_back(struct plg_active_line *waiting, struct plg_lab *lab);
 
 void plg_exercise_say_miss(const struct plg_shell *shell, const struct plg_config *exercise,
                            const struct plg_error *reason);

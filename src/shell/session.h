@@ -39,6 +39,7 @@ struct plg_active_line {
     enum plg_line_role role;
     bool waiting, ends_screen;          /* the second, unless a `pause` made it wait */
     struct plg_config exercise;         /* the one that it waits at, if any; see shell/exercise.h */
+    struct plg_plan *submitted;         /* the student's, while it is being checked; or NULL */
     struct plg_run *own_run, *own_copy; /* the current run when it began to wait, and as it was */
     json_t *reply;                      /* the last result that `expect` may read */
     struct plg_active_line *below;

@@ -247,8 +247,12 @@ static void retire(struct plg_shell *shell, struct plg_active_line *active)
     keep_reply(&shell->reply, active->reply);
     json_decref(active->reply);
     free(active);
-    if (role == PLG_ROLE_TYPED || !plg_waits_at_exercise(shell->top))
+    if (!plg_waits_at_exercise(shell->top))
         return;
+    if (role == PLG_ROLE_TYPED) {
+        plg_exercise_give_back(shell->top, shell->lab);
+        return;
+    }
     if (role == PLG_ROLE_ANSWER) {
         check_exercise(shell);
         return;

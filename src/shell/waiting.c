@@ -11,6 +11,8 @@ void plg_active_line_stop_waiting(struct plg_active_line *active)
     active->own_run = active->own_copy = NULL;
     active->waiting = active->ends_screen = false;
     plg_config_free(&active->exercise);
+    plg_plan_release(active->submitted);
+    active->submitted = NULL;
 }
 
 void plg_active_line_wait(struct plg_shell *shell, struct plg_active_line *active)

@@ -1,5 +1,7 @@
 /* The panes of `variance`: a cloud of estimates around the true gradient, and error against batch
  * size. */
+#include <string.h>
+
 #include "probe/variance.h"
 
 #include "base/vector.h"
@@ -44,10 +46,28 @@ struct cloud_state {
     uint32_t requests; /* how many there have been */
 };
 
+/* The command's copy goes when the command ends. This one lasts as long as the view, since a job
+ * may still be measuring an earlier request. */
+static const char *keep_definition(struct plg_view *view,
+                                   const struct plg_variance_request *earlier,
+                                   const char *definition)
+{
+    for (size_t i = 0; definition && i < earlier->count; i++) {
+        const char *kept = earlier->estimators[i].definition;
+        if (kept && strcmp(kept, definition) == 0)
+            return kept;
+    }
+    return definition ? plg_arena_string(&view->arena, definition) : NULL;
+}
+
 void plg_cloud_keep_request(struct plg_view *view, const struct plg_variance_request *request)
 {
     struct cloud_state *state = plg_view_state(view, &plg_pane_cloud);
-    state->request = *request;
+    struct plg_variance_request kept = *request;
+    for (size_t i = 0; i < kept.count; i++)
+        kept.estimators[i].definition =
+            keep_definition(view, &state->request, kept.estimators[i].definition);
+    state->request = kept;
     state->requests++;
 }
 

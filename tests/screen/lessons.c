@@ -113,6 +113,19 @@ Test(lessons, from_a_file_resume_only_when_trusted)
     await("screen 2 of 3 · Enter to go on");
 }
 
+Test(lessons, undo_what_a_check_set_before_the_next_try)
+{
+    session_write_file("task.plg", "env bandit algo=pg N=1; exercise trajectories>1 words change=N "
+                                   "check='set eta=0.5; step'; say the end");
+    session_start((struct launch){0});
+    type("lesson task.plg\r");
+    await("Enter to check");
+    type("\r");
+    await("Not yet: expected trajectories>1");
+    type("set N=2\r\r");
+    await("^ the end");
+}
+
 /* What a student might type at each lesson's last screen. Add a row with each new lesson. */
 static const struct attempt {
     const char *lesson, *wrong, *right;

@@ -1,4 +1,5 @@
 /* In batch an exercise runs its answer, so each answer here stands for what a student typed. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "shell/command.h"
@@ -62,6 +63,15 @@ Test(exercise, that_fails_ends_the_script_and_names_its_line)
     const char joined[] = "run \\\n 2\nnonsense";
     write_file("joined.plg", joined, strlen(joined));
     fail_with("joined.plg:3: ", "source joined.plg");
+}
+
+Test(exercise, the_cloud_of_a_formula_is_drawn_again_after_its_command_has_ended)
+{
+    char *drawn =
+        output_of(0, POLGRAD " -c 'env stay algo=pg; define mine = r; variance mine; step; "
+                             "plot cloud' | tail -n 16");
+    cr_expect(strstr(drawn, "mine") && strstr(drawn, "update 1"), "%s", drawn);
+    free(drawn);
 }
 
 Test(exercise, refuses_what_is_no_exercise)
