@@ -7,7 +7,7 @@ const struct plg_glossary_term plg_terms[] = {
     {"action", "a",
      "What the agent chooses at each time step. It is one of a few choices, or a vector of real "
      "numbers that is drawn from a Gaussian."},
-    {"actor-critic", "actor",
+    {"actor-critic", "actor A2C",
      "A method that learns a critic beside the policy, which is then called the actor. The "
      "critic's values stand in for some or all of the later rewards, which lowers the variance and "
      "may add bias."},
@@ -15,7 +15,7 @@ const struct plg_glossary_term plg_terms[] = {
      "A step rule that divides each component of the direction by the root of its recent mean "
      "square, so that η is roughly how far each parameter moves. Adagrad divides by the root of "
      "the whole sum of squares. The `optimizer` setting chooses the rule."},
-    {"advantage", "A Â adv",
+    {"advantage", "A Â adv advantage-function",
      "How much better an action is than the policy's average in that state: A(s, a) = Q(s, a) − "
      "V(s). Its usual estimate is the reward to go minus the baseline. An action with a positive "
      "advantage is made likelier. `episode` shows it for each step."},
@@ -38,6 +38,9 @@ const struct plg_glossary_term plg_terms[] = {
     {"batch", "batch-size",
      "The trajectories that one update draws. Their number is N, or B in an inner update. The "
      "variance of u falls as one over that number."},
+    {"Bellman-equation", "Bellman",
+     "The statement that a state's value is the mean of the next reward plus γ times the next "
+     "state's value. Solving it gives the exact V."},
     {"bias", "biased unbiased",
      "The distance from an estimator's mean to the true gradient. More trajectories shrink the "
      "variance, but never the bias. `variance` measures both."},
@@ -47,13 +50,20 @@ const struct plg_glossary_term plg_terms[] = {
     {"budget", "",
      "The number of trajectories, steps, updates or passes that `run` spends when it is given no "
      "amount. A comparison gives each run the same budget."},
-    {"clipping", "clip clipped",
+    {"clipping", "clip clipped clip-fraction",
      "In PPO, holding the ratio of an action's new probability to its old one within 1 ± ε, so "
      "that the update gains nothing by moving it further. A task also clips an action that lies "
      "outside its range."},
+    {"collapse", "",
+     "A sudden fall in the return of a policy that had been learning. A step that is too long "
+     "causes it, and it may last because the damaged policy no longer explores."},
     {"compatible-approximation", "compatible-features compatible-function-approximation",
      "The regression of the advantage on the score. Its solution is the natural gradient, and the "
      "error that remains says how far the policy's class limits NPG."},
+    {"condition-number", "preconditioner preconditioning",
+     "The ratio of a matrix's largest eigenvalue to its least. Gradient methods are slow where it "
+     "is large. Multiplying the gradient by an inverse such as F⁻¹, which is called "
+     "preconditioning, undoes that."},
     {"confidence-interval", "interval band",
      "A range that would hold the true mean in 95% of repeated experiments. The bands and the "
      "intervals of `compare` and `sweep` are these, taken over seeds."},
@@ -87,10 +97,10 @@ const struct plg_glossary_term plg_terms[] = {
     {"effective-sample-size", "ESS",
      "The number of unweighted trajectories that a weighted batch is worth, (Σw)²/Σw² for "
      "importance weights w. The metric `ess` gives it as a share of the batch."},
-    {"eigenvalue", "eigenvector spectrum",
+    {"eigenvalue", "eigenvector spectrum μ_F",
      "The factor by which a matrix stretches one of its own directions, an eigenvector. A small "
      "eigenvalue of F marks a change of θ that hardly changes the policy. `subproblem` draws them "
-     "all, which is the spectrum."},
+     "all, which is the spectrum. The least of them is called μ_F."},
     {"eligibility-trace", "trace",
      "A fading sum of past gradients, by which each TD error also corrects the steps before it. It "
      "is the step-by-step form of GAE."},
@@ -168,7 +178,7 @@ const struct plg_glossary_term plg_terms[] = {
     {"horizon", "H",
      "The most steps that a trajectory may have, H. Rewards after it are never seen, so a sampled "
      "method climbs Jᴴ and not J."},
-    {"importance-weight", "importance importance-sampling imp g_w rho ρ",
+    {"importance-weight", "importance importance-sampling imp g_w",
      "How much likelier another policy makes the actions so far than did the policy that drew "
      "them. Weighting by it lets one policy's trajectories estimate another's gradient, which is "
      "called g_w. Weights far from 1 make that very noisy."},
@@ -177,6 +187,9 @@ const struct plg_glossary_term plg_terms[] = {
      "The Kullback–Leibler divergence, a measure of how different two distributions are. The KL of "
      "a step is its mean, over the visited states, between the actions of the old policy and the "
      "new one. A KL of 0.01 is a modest step on any task."},
+    {"least-squares", "regression",
+     "Fitting a linear function by making the sum of its squared errors as small as possible. Both "
+     "the linear critic and the natural gradient are such fits."},
     {"line-search", "backtracking",
      "Shortening a step until it passes a test. TRPO shortens it until the KL is within η and the "
      "surrogate objective has risen."},
@@ -184,6 +197,9 @@ const struct plg_glossary_term plg_terms[] = {
      "Convergence in which each update multiplies the gap by the same factor, so that the curve is "
      "straight on a log axis. A rate of 1/k is slower, and is straight on log-log axes. `rate` "
      "fits both."},
+    {"logistic-regression", "loss",
+     "Fitting a linear classifier by making the data's labels as likely as possible. A sample's "
+     "loss is minus the logarithm of its label's probability, and the mean loss is a finite sum."},
     {"logit", "",
      "One of the numbers that a softmax turns into probabilities. Adding a constant to all of a "
      "state's logits changes nothing."},
@@ -216,6 +232,8 @@ const struct plg_glossary_term plg_terms[] = {
      "The sampling error of the reference, which is the large sample that stands for the truth on "
      "a task without a model. A distance below that floor cannot be measured, and is called "
      "unresolved."},
+    {"norm", "‖u‖ ‖w‖ ‖g‖",
+     "The length of a vector, which is written between double bars, as in ‖u‖."},
     {"normalisation", "normalization standardised standardized",
      "Shifting and scaling a batch's advantages to have mean 0 and standard deviation 1, as "
      "`normalize=on` does. It makes the step independent of the rewards' scale, and adds bias."},
@@ -247,6 +265,9 @@ const struct plg_glossary_term plg_terms[] = {
      "the policy near the old one by clipping."},
     {"probability", "prob",
      "The chance π(a|s) that the policy gave to the action which it then drew."},
+    {"probability-ratio", "ratio likelihood-ratio importance-ratio rho ρ",
+     "The ratio ρ of an action's probability under the present policy to its probability when it "
+     "was drawn. It is the importance weight of a single step. PPO and `reuse-npg` clip it."},
     {"pseudo-inverse", "F†",
      "The inverse of a matrix on the directions that it does not send to 0. F is singular for most "
      "policies, so F⁻¹ always means this."},
@@ -260,7 +281,7 @@ const struct plg_glossary_term plg_terms[] = {
     {"regularisation", "regularization ridge",
      "A term that is added to an objective to keep its solution tame, such as an entropy bonus, or "
      "a ridge penalty on the squared weights."},
-    {"REINFORCE", "likelihood-ratio",
+    {"REINFORCE", "",
      "The estimator that credits every action with the whole discounted return of its trajectory. "
      "It is right on average and very noisy. It is due to Williams (1992)."},
     {"residual", "",
@@ -272,10 +293,12 @@ const struct plg_glossary_term plg_terms[] = {
     {"reward", "r",
      "The number that the task pays for one step. The agent's aim is to make the sum of them "
      "large."},
-    {"reward-to-go", "to-go return-to-go",
+    {"reward-to-go", "to-go rewards-to-go return-to-go returns-to-go",
      "The discounted sum of the rewards from a step to the end of its trajectory. An action cannot "
      "change earlier rewards, so leaving those out removes noise and adds no bias. `episode` shows "
      "it for each step."},
+    {"Riccati-equation", "Riccati",
+     "The matrix equation whose solution gives an LQR's best gain and its value."},
     {"sample-complexity", "sample-efficiency",
      "The number of trajectories that a method needs to reach a given accuracy."},
     {"score", "score-function ψ psi",
@@ -285,6 +308,9 @@ const struct plg_glossary_term plg_terms[] = {
     {"seed", "",
      "The number from which all of a run's random numbers follow. The same seed and settings give "
      "the same run, and only many seeds can show which method is better."},
+    {"setting", "hyperparameter",
+     "A choice that training does not learn, such as η or N. `set` changes one, and `list "
+     "settings` names them."},
     {"SGD", "stochastic-gradient-descent",
      "Stochastic gradient descent, which steps by the gradient of one sample at a time. NPG uses "
      "it to solve the subproblem, and takes the mean of its iterates."},
@@ -309,6 +335,9 @@ const struct plg_glossary_term plg_terms[] = {
      "cart's position and speed."},
     {"stationary-point", "stationarity",
      "Parameters at which the gradient is 0. It need not be the best policy."},
+    {"step-rule", "optimiser",
+     "The rule that turns the direction w into a change of θ, such as a plain step, Adam, or a "
+     "step of a given KL. The `optimizer` setting chooses it."},
     {"step-size", "learning-rate eta η",
      "The number η that sets how far an update moves. Under the plain rule θ moves by η·w, under "
      "Adam each parameter moves by about η, and under `optimizer=kl` η is the KL of the step."},
@@ -340,6 +369,9 @@ const struct plg_glossary_term plg_terms[] = {
     {"update", "",
      "One change of θ, with the sampling that goes into it. `step` makes one, and `run` makes "
      "many."},
+    {"V-trace", "",
+     "A form of GAE for trajectories from older policies. It shrinks each later TD error by the "
+     "probability ratios in between, each clipped at 1. It is due to Espeholt and others (2018)."},
     {"value", "V value-function state-value",
      "The expected reward to go from a state under the policy, V(s). J is its mean over the "
      "starting states."},
@@ -355,6 +387,9 @@ const struct plg_glossary_term plg_terms[] = {
      "parameters."},
     {"window", "replay reuse",
      "The latest trajectories, which `reuse-npg` keeps and learns from again in every update."},
+    {"workspace", "",
+     "All the runs and groups of a session, with the view of them. `save` writes it to a file, and "
+     "`open` reads it back."},
     {0},
 };
 
