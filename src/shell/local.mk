@@ -57,6 +57,7 @@ libfront_a_SOURCES += \
 	src/shell/commands.c \
 	src/shell/complete.c \
 	src/shell/derive.c \
+	src/shell/episode_table.c \
 	src/shell/exercise.c \
 	src/shell/episode_text.c \
 	src/shell/export/group.c \

@@ -209,8 +209,7 @@ static size_t count_parts(const struct plg_scene *scene)
 /* Estimates aim at ∇Jᴴ, but a bandit has no horizon to speak of. */
 static bool is_cut_off(const struct plg_scene *scene)
 {
-    const struct plg_mdp *mdp = plg_setup_of(scene->run->solver)->env->mdp;
-    return !mdp || !plg_is_bandit(mdp);
+    return !plg_env_is_bandit(plg_setup_of(scene->run->solver)->env);
 }
 
 static void scatter(const struct plg_scene *scene, const struct plg_variance_report *report,

@@ -107,6 +107,10 @@ enum plg_status plg_map_read(struct plg_task *task, const char *text, enum plg_r
 
 /* One state, and episodes of one step. */
 bool plg_is_bandit(const struct plg_mdp *mdp);
+static inline bool plg_env_is_bandit(const struct plg_env *env)
+{
+    return env->mdp && plg_is_bandit(env->mdp);
+}
 bool plg_is_best_arm(const struct plg_mdp *mdp, size_t a);
 double plg_best_arm_share(const struct plg_mdp *mdp, const double *pi);
 
