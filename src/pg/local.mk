@@ -29,6 +29,7 @@ libpolgrad_a_SOURCES += \
 	src/pg/reuse/algorithm.c \
 	src/pg/reuse/rounds.c \
 	src/pg/reuse/window.c \
+	src/pg/reuse/witness.c \
 	src/pg/scaling.c \
 	src/pg/scratch.c \
 	src/pg/settings.c \

@@ -39,13 +39,15 @@ static void standardise(const struct plg_estimator *estimator, const struct plg_
     }
 }
 
-static enum plg_status weigh(struct block_view *view, struct plg_standardisation by,
+static enum plg_status weigh(struct block_view *view, const struct plg_witness *witness,
                              struct plg_weights *weights, struct plg_arena *arena,
                              struct plg_error *error)
 {
     const struct plg_batch_request *request = view->request;
     const struct plg_block *block = view->block;
-    PLG_TRY(plg_weigh(request->estimator, block, request->policy, weights, error));
+    const struct plg_standardisation by = witness->standardisation;
+    if (witness->window == 0)
+        PLG_TRY(plg_weigh(request->estimator, block, request->policy, weights, error));
     standardise(request->estimator, block, by, NULL, weights);
     view->to_go = copy_of(block, weights->to_go, arena);
     view->baseline = copy_of(block, weights->value, arena);
@@ -249,7 +251,7 @@ static enum plg_status see(struct plg_witness *base, const struct plg_batch_requ
         return PLG_OK;
     struct plg_arena arena = {0};
     struct block_view view = {.request = request, .block = block};
-    enum plg_status status = weigh(&view, base->standardisation, weights, &arena, error);
+    enum plg_status status = weigh(&view, base, weights, &arena, error);
     for (uint32_t j = 0; ranks && status == PLG_OK && j < block->trajectories; j++) {
         rank_pull(witness, measure_pull(witness, &view, j));
         status = plg_work_check(work, error);
@@ -269,6 +271,7 @@ static void close_batch(struct plg_witness *base, const struct plg_batch_request
     struct plg_episode_report *episode = witness->episode;
     if (request->again)
         return;
+    episode->window = base->window;
     episode->trajectories += (size_t)tally->trajectories;
     witness->u_is_mean = ++episode->batches == 1 && request->gradient &&
                          plg_distance(episode->dim, request->gradient, witness->u) == 0;
@@ -335,10 +338,10 @@ enum plg_status plg_episode_witness_end(struct plg_episode_witness *witness,
                         episode->update, episode->trajectories,
                         episode->trajectories == 1 ? "trajectory" : "trajectories",
                         episode->number);
-    const double whole =
-        witness->u_is_free && !witness->u_is_mean
-            ? NAN
-            : (double)episode->trajectories * plg_dot(episode->dim, witness->u, witness->u);
+    const size_t averaged = episode->window ? episode->window : episode->trajectories;
+    const double whole = witness->u_is_free && !witness->u_is_mean
+                             ? NAN
+                             : (double)averaged * plg_dot(episode->dim, witness->u, witness->u);
     episode->pull.share /= whole;
     for (size_t i = 0; i < episode->pull_count; i++)
         episode->pulls[i].share /= whole;

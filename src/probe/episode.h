@@ -29,6 +29,7 @@ struct plg_episode_report {
     size_t number; /* of the trajectory; the caller sets it, and zeroes the rest */
     uint32_t update;
     size_t trajectories, batches;   /* that the update drew */
+    size_t window;                  /* as in struct plg_witness */
     const struct plg_env *env;      /* holds as long as the run does */
     struct plg_estimator estimator; /* without its baseline and its compiled formula */
     bool approximate;               /* the update gave other bits when it was made again */

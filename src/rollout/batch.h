@@ -45,6 +45,9 @@ struct plg_witness {
     void (*close)(struct plg_witness *witness, const struct plg_batch_request *request,
                   const struct plg_tally *tally);
     struct plg_standardisation standardisation; /* of the batch in hand; the sampler sets it */
+    /* Is 0 unless a method fills in the weights itself, and takes the mean of g over a window of so
+     * many trajectories. */
+    size_t window;
 };
 
 struct plg_batch_request {

@@ -9,6 +9,11 @@ void plg_explain_weights(const struct plg_episode_report *episode, struct plg_te
 {
     const struct plg_estimator *estimator = &episode->estimator;
     const bool discounts = estimator->gamma_t && estimator->gamma < 1 && episode->pull.steps > 1;
+    if (episode->window > 0) {
+        plg_text_add(out, "weight ∝ %sadvantage, by V-trace; u is the mean g of the window's %zu",
+                     discounts ? "γᵗ·" : "", episode->window);
+        return;
+    }
     if (estimator->credit == PLG_CREDIT_FORMULA)
         plg_text_add(out, "weight = your formula");
     else if (estimator->credit == PLG_CREDIT_WHOLE_RETURN)

@@ -248,3 +248,21 @@ Test(panes, an_idle_workbench_never_wakes)
     } while (after.tv_sec != before.tv_sec || after.tv_nsec != before.tv_nsec);
 }
 #endif
+
+Test(panes, stand_above_the_whole_table_of_a_long_episode_and_play_it)
+{
+    session_start((struct launch){0});
+    type("env mountaincar algo=pg N=4 pace=0; run 2\r");
+    await("update 2 · ");
+    type("episode 3\r");
+    await("^ trajectory 3 of 4, update 2: 1000 steps");
+    await("^ +t +x +speed +action .* weight");
+    await("^ 999 ");
+    await("^ pulled u furthest");
+    await("trajectory 3 .*‖g‖ +of each");
+    type("watch\r");
+    await("trajectory 3 +t [1-9]");
+    type("step\r");
+    await("update 3 +t [0-9]|first g");
+    await_gone("trajectory 3 +t ");
+}

@@ -255,6 +255,71 @@ Test(episode, rebuilds_an_inner_update_with_its_importance_weights)
     check_inner_update("srvr-pg.algo m=5", 1);
 }
 
+/* With a window of only the new trajectories, their rows are all of u. With older ones too, a share
+ * is measured against the whole window. */
+Test(episode, rebuilds_the_first_round_of_reuse_npg)
+{
+    for (int window = 3; window <= 6; window += 3) {
+        succeed("%s; algo reuse-npg N=3 window=%d gamma_t=on; run 4", gym_cartpole.commands,
+                window);
+        const struct vector theta = printed("theta", 3), u = printed("u", 4);
+        struct vector mean = {.size = theta.size};
+        double shares = 0, along = 0;
+        for (int number = 1; number <= 3; number++) {
+            const json_t *reply = succeed("episode %d", number);
+            add_estimate(&gym_cartpole, theta, json_object_get(reply, "rows"), "weight",
+                         1.0 / window, &mean);
+            shares += field(reply, "share");
+        }
+        for (size_t k = 0; k < u.size; k++)
+            along += mean.at[k] * u.at[k];
+        expect_near(shares, along / pow(distance(&u, NULL), 2), "the shares");
+        cr_expect_eq(distance(&mean, &u) < 1e-4 * distance(&u, NULL), window == 3);
+    }
+}
+
+/* θ moves at every step, so the rows are followed from the start of the episode to its end. */
+Test(episode, retraces_actor_critic_step_by_step)
+{
+    const double eta = 0.05;
+    succeed("%s; algo actor-critic trace=0 eta=%g; run 5", garnet.commands, eta);
+    struct vector theta = printed("theta", 4);
+    const struct vector before = theta, after = printed("theta", 5);
+    const json_t *rows = json_object_get(succeed("episode"), "rows");
+    for (size_t t = 0; t < json_array_size(rows); t++) {
+        json_t *row = json_array_get(rows, t), *alone = json_pack("[O]", row);
+        expect_near(field(row, "probability"), exp(log_pi(&garnet, &theta, row)), "π");
+        add_estimate(&garnet, theta, alone, "weight", eta, &theta);
+        json_decref(alone);
+    }
+    cr_expect_lt(distance(&theta, &after), 1e-4 * distance(&before, &after));
+}
+
+Test(episode, rebuilds_the_u_of_reinforce)
+{
+    succeed("%s; algo reinforce; run 3", cartpole.commands);
+    const struct vector theta = printed("theta", 2), u = printed("u", 3);
+    struct vector g = {.size = theta.size};
+    add_estimate(&cartpole, theta, json_object_get(succeed("episode"), "rows"), "weight", 1, &g);
+    cr_expect_lt(distance(&g, &u), 1e-4 * distance(&u, NULL));
+}
+
+/* The first state comes before the policy has acted, so no scaling may change it. */
+Test(episode, gives_states_in_the_units_of_the_task_under_a_learned_scaling)
+{
+    json_t *first[2];
+    for (int learns = 0; learns <= 1; learns++) {
+        succeed("env mountaincar algo=pg N=4 H=50 learn_scale=%s; run 4", learns ? "on" : "off");
+        const json_t *reply = succeed("episode 2");
+        cr_expect_null(json_object_get(reply, "approximate"));
+        first[learns] = json_incref(
+            json_object_get(json_array_get(json_object_get(reply, "rows"), 0), "state"));
+    }
+    cr_expect(json_equal(first[0], first[1]) && fabs(vector_of(first[1]).at[0] + 0.5) <= 0.1);
+    json_decref(first[0]);
+    json_decref(first[1]);
+}
+
 /* Whichever the task and the algorithm */
 
 static void check_returns(const char *commands)
@@ -330,8 +395,7 @@ Test(episode, names_the_arm_and_exports_every_row)
     }
 }
 
-/* The still ends with the trajectory's length and return, which a chaotic task would not repeat if
- * one bit differed. */
+/* The still ends with the trajectory's length, which on a chaotic task no other would share. */
 Test(episode, is_the_one_that_watch_plays)
 {
     json_t *reply = json_incref(succeed("env Acrobot-v1 algo=pg N=40; run 12; episode 37 at=11"));

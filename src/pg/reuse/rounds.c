@@ -88,7 +88,8 @@ static enum plg_status fit_critic(const struct plg_pg_params *params, struct rou
 }
 
 /* Step 4. */
-static enum plg_status estimate(struct plg_pg *pg, struct rounds *r, struct plg_error *error)
+static enum plg_status estimate(struct plg_pg *pg, struct rounds *r, uint32_t round,
+                                const struct plg_work *work, struct plg_error *error)
 {
     const struct plg_recent *recent = &r->window->recent;
     const size_t count = recent->samples.count;
@@ -101,13 +102,17 @@ static enum plg_status estimate(struct plg_pg *pg, struct rounds *r, struct plg_
         sum += (double)x[i] * r->advantage[i];
     }
     const float mean = total > 0 ? (float)(sum / total) : 0;
+    const double scale = total > 0 ? r->window->length / total : 0;
+    const struct plg_window_weights weights = {r->terms.value, r->advantage, x, mean, scale};
+    if (round == 0 && pg->scratch->witness)
+        PLG_TRY(plg_window_show(pg, r->window, &weights, work, error));
     for (size_t i = 0; i < count; i++)
         c[i] = x[i] * (r->advantage[i] - mean);
     memset(c + count, 0, PLG_MAX_LANES * sizeof *c);
     plg_zero(pg->solver.dim, r->u);
     pg->setup.policy.kernels->score_sum(&pg->batch.policy, &recent->samples, c, r->u,
                                         pg->scratch->policy);
-    plg_scale(pg->solver.dim, total > 0 ? r->window->length / total : 0, r->u);
+    plg_scale(pg->solver.dim, scale, r->u);
     if (plg_all_finite(pg->solver.dim, r->u))
         return PLG_OK;
     return PLG_FAIL(error, PLG_DIVERGED,
@@ -127,7 +132,7 @@ static enum plg_status make_round(struct plg_pg *pg, struct rounds *r, uint32_t 
 
     const double overlap = find_ratios(pg, r);
     PLG_TRY(fit_critic(&setup->params, r, work, error));
-    PLG_TRY(estimate(pg, r, error));
+    PLG_TRY(estimate(pg, r, round, work, error));
     plg_fisher_pose(&r->natural.fisher, &pg->batch.policy,
                     plg_fisher_regression(setup, &pg->batch, r->u));
     PLG_TRY(plg_natural(&r->natural, key, r->w, work, error));

@@ -15,6 +15,18 @@ struct plg_reuse_window {
 
 extern const struct plg_stage plg_stage_window, plg_stage_rounds;
 
+/* The arrays are by place, and u = scale · Σ share (advantage - mean) ψ. */
+struct plg_window_weights {
+    const float *value, *advantage, *share;
+    float mean;
+    double scale;
+};
+
+/* Shows the update's new trajectories to the solver's witness, which must exist. */
+enum plg_status plg_window_show(struct plg_pg *pg, const struct plg_reuse_window *window,
+                                const struct plg_window_weights *weights,
+                                const struct plg_work *work, struct plg_error *error);
+
 /* An array with a float for each place. */
 static inline float *plg_window_array(const struct plg_reuse_window *window,
                                       struct plg_arena *arena)

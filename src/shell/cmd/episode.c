@@ -139,7 +139,7 @@ static void introduce(struct plg_call *call, const struct plg_episode_report *ep
                  episode->number, episode->trajectories, episode->update, pull->steps,
                  pull->steps > 1 ? "s" : "", plg_number_brief(pull->total_return, 3).text,
                  plg_number_brief(episode->g_norm, 3).text);
-    if (isfinite(pull->share) && episode->trajectories > 1)
+    if (isfinite(pull->share) && plg_max(episode->trajectories, episode->window) > 1)
         plg_text_add(&line, ", %s%% of u", plg_number_brief(100 * pull->share, 2).text);
     plg_call_say(call, PLG_STYLE_PLAIN, "%s", plg_text_string(&line));
     plg_text_free(&line);
