@@ -256,6 +256,8 @@ RUN(ppo_with_a_critic, "env Pendulum-v1; algo ppo hidden=8 N=4 H=10 ref_samples=
 RUN(fresh_samples, "env garnet states=5; algo npg sampler=fresh sgd_iters=50 H=10")
 RUN(exact_gradients, "env chain; algo npg estimator=exact entropy=0.1 H=10")
 RUN(lqr, "env lqr; algo storm-pg H=10")
+RUN(actor_critic, "algo actor-critic hidden=8 H=20 trace=0.5 learn_scale=on ref_samples=20")
+RUN(actor_critic_in_a_table, "env garnet states=5; algo actor-critic H=10")
 RUN(san, "env logistic n=60 d=5; algo san")
 RUN(sketched_newton, "env broyden d=10; algo snr")
 
