@@ -23,8 +23,8 @@ struct plg_episode {
     /* Results. Both reset and step write the whole observation; the rest start as zero. */
     double *observation; /* the state's index, or observation_size components */
     double reward;
-    bool terminated;     /* the task is over, won or lost */
-    bool truncated;      /* it was cut short; reaching the horizon H needs no flag */
+    bool terminated;     /* the task is over, won or lost, and nothing more could be earned */
+    bool truncated;      /* it was cut short, and could have gone on; reaching H needs no flag */
     const char *failure; /* a message that outlives the call; it stops the command at work */
 
     double (*uniform)(struct plg_episode *episode);
@@ -55,8 +55,8 @@ struct plg_plugin {
     void (*step)(struct plg_episode *episode);
 
     /* The rest may be left out. Bounds have a value for each component of a vector. */
-    const double *observation_low, *observation_high; /* the usual range, for scaling to ±1 */
-    const double *action_low, *action_high;           /* actions are clipped to these */
+    const double *observation_low, *observation_high; /* the usual range, until more is seen */
+    const double *action_low, *action_high;           /* the policy's ±1, and its limits */
     size_t horizon;                                   /* the default H */
     double target; /* the return that counts as solved, if not 0 */
 };

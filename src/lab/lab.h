@@ -49,7 +49,12 @@ struct plg_demand {
     struct plg_column column; /* one without a probe is ignored */
     size_t points;
     bool logarithmic; /* spread them for a log x-axis */
+    bool dear;        /* the ends of the curve are not added, but for one where the run rests */
 };
+
+/* Cuts a curve's points down to those that take at most a quarter as many steps of a slow task as
+ * the run itself has. For the shell's thread. */
+struct plg_demand plg_demand_afford(struct plg_demand demand);
 
 /* Replaces what is measured in the background, coarse to fine and the first demands first. It is
  * cheap: call it with every frame. The pool's job_ended hook is called when all is measured. */

@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 
+#include "base/vector.h"
+#include "pg/pg.h"
+#include "probe/eval.h"
 #include "run/measure.h"
 #include "run/record.h"
 
-enum { MAX_DEMANDS = 64, MAX_LEVEL = 31 };
+enum { MAX_DEMANDS = 64, MAX_LEVEL = 31, PILOT_EPISODES = 64 };
+static const double SHARE = 0.25; /* of a slow task's steps in training, for each probe */
 
 struct plg_prober {
     struct plg_job job;
@@ -21,6 +25,34 @@ static size_t power_of_two_below(size_t number)
     while (2 * power <= number)
         power *= 2;
     return power;
+}
+
+/* In steps, roughly. With a model a probe draws nothing, but its update's batch is drawn again. */
+static double cost_of_a_point(const struct plg_demand *demand, uint32_t end)
+{
+    const struct plg_solver *solver = demand->run->solver;
+    const struct plg_setup *setup = plg_setup_of(solver);
+    const double steps =
+        plg_run_value(demand->run, plg_column_of_row(solver, PLG_PG_ENV_STEPS), end);
+    const double length = plg_run_value(demand->run, plg_column_of_row(solver, PLG_PG_LENGTH), end);
+    const size_t episodes = plg_max(setup->params.ref_samples, PLG_EVAL_EPISODES) + PILOT_EPISODES;
+    return (demand->column.probe->of_update ? steps / end : 0) +
+           (setup->has_model ? 0 : (double)episodes * length);
+}
+
+struct plg_demand plg_demand_afford(struct plg_demand demand)
+{
+    const struct plg_solver *solver = demand.run->solver;
+    const struct plg_setup *setup = plg_setup_of(solver);
+    const uint32_t end = plg_run_standing(demand.run).end;
+    if (!setup || !setup->env->slow || !setup->sampled || end == 0)
+        return demand;
+    const double steps =
+        plg_run_value(demand.run, plg_column_of_row(solver, PLG_PG_ENV_STEPS), end);
+    const double points = SHARE * steps / cost_of_a_point(&demand, end);
+    if (points < (double)demand.points)
+        return (struct plg_demand){demand.run, demand.column, (size_t)points, .dear = true};
+    return demand;
 }
 
 /* Each level halves the spacing, so its points include those of the levels before it, and stay in
@@ -44,6 +76,12 @@ static unsigned finest_level(const struct plg_demand *demand, uint32_t end)
     return level;
 }
 
+/* A dear curve leaves out update 0, and has no regular points until it can afford one. */
+static size_t first_point(const struct plg_demand *demand, uint32_t end, unsigned level)
+{
+    return !demand->dear ? 0 : demand->points > 0 ? spacing(demand, end, level, 0) : SIZE_MAX;
+}
+
 static bool first_missing(const struct plg_demand *demand, struct plg_record *record,
                           unsigned *level, uint32_t *update)
 {
@@ -52,11 +90,13 @@ static bool first_missing(const struct plg_demand *demand, struct plg_record *re
     /* The ends of the curve come first, once they have stopped moving. */
     const uint32_t ends[] = {standing->update, standing->end, standing->end > 0};
     *level = 0;
-    for (size_t i = standing->training ? 2 : 0; i < PLG_COUNT_OF(ends); i++)
+    const size_t end_count = demand->dear ? 1 : PLG_COUNT_OF(ends);
+    for (size_t i = standing->training ? 2 : 0; i < end_count; i++)
         if (plg_measurement_is_due(demand->run, plg_measurements_get(samples, *update = ends[i])))
             return true;
     for (const unsigned finest = finest_level(demand, standing->end); *level <= finest; ++*level)
-        for (size_t k = 0; k <= standing->end; k += spacing(demand, standing->end, *level, k))
+        for (size_t k = first_point(demand, standing->end, *level); k <= standing->end;
+             k += spacing(demand, standing->end, *level, k))
             if (plg_measurement_is_due(demand->run,
                                        plg_measurements_get(samples, *update = (uint32_t)k)))
                 return true;
@@ -156,13 +196,14 @@ enum plg_status plg_demand_meet(const struct plg_demand *demand, const struct pl
     if (!probe)
         return PLG_OK;
     const struct plg_standing standing = plg_run_standing(demand->run);
-    const uint32_t end = standing.end, ends[] = {end, standing.update, end > 0};
+    const uint32_t end = standing.end, ends[] = {standing.update, end, end > 0};
     const unsigned level = finest_level(demand, end);
     struct plg_replay replay = {.run = demand->run};
     enum plg_status status = PLG_OK;
-    for (size_t k = 0; status == PLG_OK && k <= end; k += spacing(demand, end, level, k))
+    for (size_t k = first_point(demand, end, level); status == PLG_OK && k <= end;
+         k += spacing(demand, end, level, k))
         status = plg_replay_measure_point(&replay, probe, (uint32_t)k, work, error);
-    for (size_t i = 0; status == PLG_OK && i < PLG_COUNT_OF(ends); i++)
+    for (size_t i = 0; status == PLG_OK && i < (demand->dear ? 1 : PLG_COUNT_OF(ends)); i++)
         status = plg_replay_measure_point(&replay, probe, ends[i], work, error);
     plg_replay_free(&replay);
     return status;

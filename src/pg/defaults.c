@@ -5,10 +5,11 @@
  *
  * A task's `tuned` pairs are looked up under "all" and "ALGORITHM" for the tuned preset,
  * "ALGORITHM:PRESET" for the others, and "ALGORITHM:OPTIMIZER" when the user picks another step
- * rule. */
+ * rule. A task of the user's own has the `general` pairs in their place. */
 #include "pg/defaults.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "pg/stage.h"
@@ -16,6 +17,34 @@
 /* Everything that we add to the paper, switched off. */
 static const char bare[] = "baseline=none gae_lambda=1 gamma_t=on normalize=off ess_min=0 "
                            "scale_obs=off sigma=1 learn_sigma=off hidden_gain=1 output_gain=1";
+
+/* What stands in for tuned settings on a task of the user's own. polgrad-environments(7) gives the
+ * reasons. None of them depends on the units of the rewards. */
+#define WITH_A_CRITIC                                                                   \
+    "N=2000steps kept_steps=2000 gamma=0.995 gae_lambda=0.97 bootstrap=on gamma_t=off " \
+    "normalize=on baseline=value critic_layers=2 critic_hidden=64 critic_target=gae "   \
+    "critic_eta=0.002 critic_iters=150 schedule=inverse schedule_scale=150 budget=300000steps "
+static const char *const general[][2] = {
+    {"all", "hidden=32,32 learn_scale=on"},
+    {"trpo", WITH_A_CRITIC "eta=0.02 damping=0.5"},
+    {"ppo", WITH_A_CRITIC "eta=0.0006 ppo_epochs=10 ppo_minibatch=64"},
+};
+
+/* A task with states to count, or with a model, has defaults that follow from those. */
+static const char *general_for(const struct plg_task *task, const char *name)
+{
+    const struct plg_env *env = task->model;
+    for (size_t i = 0; task->path && !env->states && !env->lqr && i < PLG_COUNT_OF(general); i++)
+        if (strcmp(general[i][0], name) == 0)
+            return general[i][1];
+    return NULL;
+}
+
+static const char *tuned(const struct plg_task *task, const char *name)
+{
+    const char *settings = general_for(task, name);
+    return settings ? settings : plg_task_tuned(task, name);
+}
 
 static const char *tuned_for(const struct plg_task *task, const struct plg_algorithm *algorithm,
                              const char *variant)
@@ -64,6 +93,14 @@ static void layer_formula(const struct plg_formula *formula, const char *algorit
     plg_config_free(&defaults);
 }
 
+static void layer_task_file(const struct plg_task *task, const struct plg_algorithm *algorithm,
+                            struct plg_config *config)
+{
+    plg_config_merge(config, &task->defaults);
+    layer_formula(task->formula, NULL, config);
+    layer_formula(task->formula, algorithm->name, config);
+}
+
 void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,
                      const struct plg_config *typed, struct plg_config *config)
 {
@@ -72,17 +109,21 @@ void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *al
     plg_config_layer(config, task->type->defaults);
     plg_config_layer(config, algorithm->defaults);
     if (!preset || strcmp(preset, "tuned") == 0) {
-        plg_config_layer(config, plg_task_tuned(task, "all"));
-        plg_config_layer(config, plg_task_tuned(task, algorithm->name));
+        plg_config_layer(config, tuned(task, "all"));
+        plg_config_layer(config, tuned(task, algorithm->name));
     } else {
         plg_config_layer(config, bare);
         plg_config_layer(config,
                          strcmp(preset, "analysed") == 0 ? method->analysed : method->reported);
         plg_config_layer(config, tuned_for(task, algorithm, preset));
     }
-    plg_config_merge(config, &task->defaults);
-    layer_formula(task->formula, NULL, config);
-    layer_formula(task->formula, algorithm->name, config);
+    layer_task_file(task, algorithm, config);
+    /* Without a discount, the value of an endless future need not be finite. */
+    if (general_for(task, algorithm->name) &&
+        strtod(plg_resolved(typed, config, "gamma"), NULL) == 1) {
+        plg_config_layer(config, "bootstrap=off");
+        layer_task_file(task, algorithm, config); /* which may still ask for it */
+    }
     plg_model_defaults(task, algorithm, typed, config);
     if (method->exact)
         plg_config_layer(config, "estimator=exact target=none budget=500updates");

@@ -4,6 +4,9 @@
 
 /* Nothing that has been seen is scaled to more than this, so a rare event needs no clipping. */
 static const double FARTHEST = 10;
+/* Carrying a policy through a larger move would leave its units saturated, or deaf to that input.
+ */
+static const double LARGEST_CARRY = 2;
 
 struct plg_learned_scaling *plg_learned_scaling_alloc(const struct plg_env *env,
                                                       struct plg_arena *arena)
@@ -76,10 +79,19 @@ void plg_scaling_learn(struct plg_learned_scaling *scaling, const struct plg_vis
     }
 }
 
+void plg_scaling_carry(const struct plg_learned_scaling *scaling, const struct plg_policy *policy,
+                       double *theta)
+{
+    for (size_t k = 0; k < scaling->size; k++) {
+        const double scale = scaling->scale[k], factor = scale / scaling->next_scale[k];
+        const double offset = ((double)scaling->next_centre[k] - scaling->centre[k]) * scale;
+        if (factor > 1 / LARGEST_CARRY && factor < LARGEST_CARRY && fabs(offset) < LARGEST_CARRY)
+            policy->kernels->change_input(policy, k, factor, offset, theta);
+    }
+}
+
 void plg_scaling_advance(struct plg_learned_scaling *scaling)
 {
-    if (!scaling)
-        return;
     memcpy(scaling->centre, scaling->next_centre, scaling->size * sizeof(float));
     memcpy(scaling->scale, scaling->next_scale, scaling->size * sizeof(float));
     scaling->steps.in_force = scaling->steps.all;

@@ -38,8 +38,12 @@ void plg_scaling_register(struct plg_learned_scaling *scaling, struct plg_state 
 void plg_scaling_learn(struct plg_learned_scaling *scaling, const struct plg_visits *visits,
                        double steps);
 
-/* Puts the next scaling in force, which changes the policy at every θ. So an update does this only
- * before it draws, and only if it will use no gradient from an earlier one. Takes NULL. */
+/* Changes θ so that its policy will be the same under the next scaling as under the one in force.
+ * An observation whose scaling moves very far is left out: its old one was simply wrong. */
+void plg_scaling_carry(const struct plg_learned_scaling *scaling, const struct plg_policy *policy,
+                       double *theta);
+
+/* Puts the next scaling in force. */
 void plg_scaling_advance(struct plg_learned_scaling *scaling);
 
 /* Copies only the scaling in force. */

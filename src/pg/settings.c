@@ -23,6 +23,7 @@ WHEN(fitted, p->baseline.word == PLG_BASELINE_MEAN || p->baseline.word == PLG_BA
 WHEN(has_critic, p->baseline.word == PLG_BASELINE_VALUE && !p->env->states)
 WHEN(on_vectors, !p->env->states)
 WHEN(has_cosines, on_vectors(p) && p->critic_features > 0)
+WHEN(critic_can_use_gae, has_critic(p) && to_go(p))
 WHEN(by_kl, p->optimizer == PLG_OPTIMIZER_KL)
 WHEN(by_adam, p->optimizer == PLG_OPTIMIZER_ADAM)
 WHEN(decaying, p->schedule == PLG_SCHEDULE_SQRT || p->schedule == PLG_SCHEDULE_INVERSE)
@@ -172,6 +173,16 @@ const struct plg_setting plg_pg_settings[] = {
      .former = "1",
      .applies = has_critic,
      .help = "The hidden layers of that network."},
+    {.name = "critic_target",
+     .type = PLG_CHOICE,
+     .flags = PLG_SETTING_CLAIMED,
+     .offset = FIELD(critic.target),
+     .words = PLG_WORDS("return", "gae"),
+     .initial = "return",
+     .former = "return",
+     .applies = critic_can_use_gae,
+     .help = "What that network is fitted to: the rewards that followed, or its own value plus the "
+             "GAE advantage. The second is the λ-return, which is less noisy."},
     {.name = "critic_eta",
      .type = PLG_REAL,
      .flags = PLG_SETTING_CLAIMED | PLG_SETTING_LOG,

@@ -22,12 +22,12 @@ struct plg_pg {
         double weight, returns, squared_returns, errors, squared_errors;
     } critic_sums; /* lasting only where there is a critic */
 
-    /* Set by a stage that corrects the gradients of earlier updates. A learned scaling then waits
+    /* Set by a stage that builds on the vectors of earlier updates. A learned scaling then waits
      * for that stage to advance it, except once, after the first batch. */
     bool holds_scaling;
 
     /* What one stage of an update hands to the next: */
-    bool rescaled;          /* that one time has come, so earlier gradients are of no use */
+    bool rescaled;          /* that one time has come, so earlier vectors are of no use */
     struct plg_batch batch; /* that u came from */
     double curvature;       /* along w, as plg_ascend() takes it */
 
@@ -147,6 +147,9 @@ enum plg_status plg_pg_require_logits(const struct plg_pg *pg, struct plg_error 
 enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work *work,
                                struct plg_error *error);
 void plg_pg_explain(const struct plg_solver *solver, struct plg_text *out);
+/* Puts the latest learned scaling in force, if there is one, and rewrites θ for it. Vectors from
+ * earlier updates are then in other coordinates. For use before an update draws. */
+void plg_pg_advance_scaling(struct plg_pg *pg);
 /* Puts a θ of one or two numbers in the row. */
 void plg_pg_record_place(struct plg_solver *solver);
 

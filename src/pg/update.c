@@ -42,6 +42,16 @@ static enum plg_status record(struct plg_pg *pg, struct plg_error *error)
     return PLG_OK;
 }
 
+void plg_pg_advance_scaling(struct plg_pg *pg)
+{
+    struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
+    if (!scaling)
+        return;
+    plg_scaling_carry(scaling, &pg->setup.policy, pg->solver.theta);
+    plg_scaling_carry(scaling, &pg->setup.policy, pg->theta_out);
+    plg_scaling_advance(scaling);
+}
+
 static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
                               struct plg_error *error)
 {
@@ -53,7 +63,7 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
     struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
     pg->rescaled = pg->holds_scaling && plg_scaling_is_overdue(scaling);
     if (!pg->holds_scaling || pg->rescaled)
-        plg_scaling_advance(scaling);
+        plg_pg_advance_scaling(pg);
 
     /* In Algorithm 1, u is lines 3 and 8, w is lines 4 and 9, and the step is lines 5 and 10. */
     for (size_t i = 0; i < pg->stage_count; i++)

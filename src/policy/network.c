@@ -68,6 +68,15 @@ static void project(const struct plg_policy *policy, double *theta, void *scratc
             theta[i] = log(PLG_SIGMA_FLOOR);
 }
 
+static void change_input(const struct plg_policy *policy, size_t k, double factor, double offset,
+                         double *theta)
+{
+    const struct plg_net *net = &((const struct network *)policy->data)->net;
+    const size_t width = net->width[1];
+    plg_axpy(width, offset, theta + k * width, theta + net->width[0] * width);
+    plg_scale(width, factor, theta + k * width);
+}
+
 static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch)
 {
     (void)scratch;
@@ -303,6 +312,7 @@ static const struct plg_policy_kernels kernels = {
     .alloc_scratch = alloc_scratch,
     .initialise = initialise,
     .project = project,
+    .change_input = change_input,
     .freeze = freeze,
     .act = act,
     .log_probability = log_probability,

@@ -59,6 +59,10 @@ struct plg_policy_kernels {
     void (*initialise)(const struct plg_policy *policy, struct plg_stream *stream, double *theta);
     /* Moves θ into the set of valid parameters; may be NULL. */
     void (*project)(const struct plg_policy *policy, double *theta, void *scratch);
+    /* Changes θ so that the policy stays as it was when its input k, once x, becomes
+     * (x - offset)/factor. NULL unless the policy reads a scaling. */
+    void (*change_input)(const struct plg_policy *policy, size_t k, double factor, double offset,
+                         double *theta);
     void (*freeze)(struct plg_frozen *frozen, const double *theta, void *scratch);
 
     /* Writes samples->action, from noise_size rows of noise that are samples->stride apart. */

@@ -19,6 +19,7 @@ struct plg_baseline {
         size_t width, steps; /* the units of a hidden layer, and its Adam steps on each batch */
         double eta;
         size_t layers; /* hidden ones */
+        enum plg_critic_target { PLG_TARGET_RETURN, PLG_TARGET_GAE } target;
     } critic;
     void *data; /* the type's own */
 };

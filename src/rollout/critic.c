@@ -1,4 +1,5 @@
-/* The learned baseline: a tanh network that Adam fits to the returns of batches already used.
+/* The learned baseline: a tanh network that Adam fits to the returns, or the λ-returns, of batches
+ * already used.
  *
  *     b(s, t) = left_t · (mean + spread · net(s, left_t))
  *
@@ -113,7 +114,7 @@ static void follow_returns(const struct plg_baseline *baseline, const struct plg
     const struct critic *critic = baseline->data;
     double mass = 0, first = 0, second = 0;
     for (size_t i = 0; i < visits->samples.count; i++) {
-        const double left = critic->left[(uint32_t)visits->time[i]], to_go = visits->to_go[i];
+        const double left = critic->left[(uint32_t)visits->time[i]], to_go = visits->target[i];
         mass += left * left;
         first += left * to_go;
         second += to_go * to_go;
@@ -150,7 +151,7 @@ static void fit_minibatch(const struct plg_baseline *baseline, const struct plg_
     memset(scratch->cotangent, 0, MINIBATCH * sizeof(float));
     const double mean = critic->statistics[MEAN], spread = critic->statistics[SPREAD];
     for (size_t i = 0; i < tile.count; i++) {
-        const double target = (visits->to_go[first + i] - left[i] * mean) / spread;
+        const double target = (visits->target[first + i] - left[i] * mean) / spread;
         scratch->cotangent[i] = left[i] * ((float)target - left[i] * scratch->output[i]);
     }
     net->kernels->backward(net, critic->weights, scratch);

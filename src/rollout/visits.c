@@ -1,6 +1,7 @@
 #include "rollout/visits.h"
 
 #include "base/vector.h"
+#include "rollout/baseline.h"
 
 struct plg_visits plg_visits_alloc(const struct plg_env *env, size_t capacity,
                                    struct plg_arena *arena)
@@ -12,6 +13,7 @@ struct plg_visits plg_visits_alloc(const struct plg_env *env, size_t capacity,
                                .weight = PLG_NEW(arena, float, samples.stride),
                                .time = PLG_NEW(arena, float, samples.stride),
                                .to_go = PLG_NEW(arena, float, samples.stride),
+                               .target = PLG_NEW(arena, float, samples.stride),
                                .value = PLG_NEW(arena, float, samples.stride),
                                .advantage = PLG_NEW(arena, float, samples.stride),
                                .signs = PLG_NEW(arena, uint32_t, samples.stride)};
@@ -33,6 +35,7 @@ void plg_visits_put(struct plg_visits *visits, size_t to, const struct plg_visit
     visits->weight[to] = from->weight[i];
     visits->time[to] = from->time[i];
     visits->to_go[to] = from->to_go[i];
+    visits->target[to] = from->target[i];
     visits->value[to] = from->value[i];
     visits->advantage[to] = from->advantage[i];
     visits->signs[to] = from->signs[i];
@@ -71,6 +74,8 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
     if (count == 0)
         return;
 
+    const bool by_gae = estimator->credit == PLG_CREDIT_TO_GO &&
+                        estimator->baseline->critic.target == PLG_TARGET_GAE;
     const double stratum = mass / (double)count;
     const size_t stride = plg_scattering_stride(count);
     double before = 0, discount = 1; /* the mass of earlier times, and γᵗ */
@@ -88,6 +93,7 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
         visits->weight[to] = (float)stratum;
         visits->time[to] = (float)t;
         visits->to_go[to] = weights->to_go[i];
+        visits->target[to] = by_gae ? weights->value[i] + weights->advantage[i] : weights->to_go[i];
         visits->value[to] = weights->value[i];
         visits->advantage[to] = weights->advantage[i];
         visits->signs[to] = bits; /* they are hashed, and their low bits played no part above */
@@ -108,6 +114,7 @@ void plg_visits_append(struct plg_visits *visits, const struct plg_visits *more)
     memcpy(visits->weight + at, more->weight, bytes);
     memcpy(visits->time + at, more->time, bytes);
     memcpy(visits->to_go + at, more->to_go, bytes);
+    memcpy(visits->target + at, more->target, bytes);
     memcpy(visits->value + at, more->value, bytes);
     memcpy(visits->advantage + at, more->advantage, bytes);
     memcpy(visits->signs + at, more->signs, count * sizeof *more->signs);

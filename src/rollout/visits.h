@@ -12,6 +12,7 @@ struct plg_visits {
     /* E_ν[f] ≈ Σ weight_i f_i, with f = 0 once an episode has ended. */
     float *weight;
     float *time, *to_go, *value, *advantage; /* as in struct plg_weights */
+    float *target;                           /* what a network critic is fitted to */
     uint32_t *signs;                         /* random bits, for PLG_ROW_FISHER */
     double live_share;                       /* Σ weight_i, which is (1-γ)·E Σ γᵗ */
 };

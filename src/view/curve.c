@@ -160,8 +160,9 @@ static void demand(const struct plg_scene *scene, struct plg_run *run, struct pl
     const int most = scene->medium == PLG_IN_TEXT ? 16 : 64;
     const int points = scene->medium == PLG_IN_PICTURE ? most : scene->columns;
     if (column.probe && page->demand_count < PLG_MAX_DEMANDS)
-        page->demands[page->demand_count++] = (struct plg_demand){
-            plg_run_retain(run), column, (size_t)(points < most ? points : most), log_x};
+        page->demands[page->demand_count++] = plg_demand_afford(
+            (struct plg_demand){plg_run_retain(run), column,
+                                (size_t)(points < most ? points : most), .logarithmic = log_x});
 }
 
 static double reading(const struct plg_scene *scene, const struct trace *trace,

@@ -129,6 +129,57 @@ class Flags(gymnasium.Env):
         return {True: 0}, float(action), True, False, {}
 
 
+class Dial(gymnasium.Env):
+    """One step. Pays 1 at `best`, and 1 less at half the width of its range from there."""
+
+    observation_space = gymnasium.spaces.Box(-1, 1, (1,))
+
+    def __init__(self, low: float = 10, high: float = 30, best: float = 20) -> None:
+        self.action_space = gymnasium.spaces.Box(low, high, (1,))
+        self.best, self.half = best, (high - low) / 2
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict]:
+        return numpy.zeros(1), {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict]:
+        return numpy.zeros(1), 1 - float((action[0] - self.best) / self.half) ** 2, True, False, {}
+
+
+class Sign(gymnasium.Env):
+    """One step. Sees -1 or 1, far within its bounds, and is paid 1 for naming the sign."""
+
+    observation_space = gymnasium.spaces.Box(-1000, 1000, (1,))
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self) -> None:
+        self.bit = 0
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict]:
+        self.bit = (seed or 0) % 2
+        return numpy.array([2 * self.bit - 1]), {}
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict]:
+        return numpy.zeros(1), float(action == self.bit), True, False, {}
+
+
+class Fork(gymnasium.Env):
+    """One step. Action 0 pays 2 and terminates, and action 1 pays 1 and is truncated. Each reset
+    adds a byte to the file `resets`."""
+
+    observation_space = gymnasium.spaces.Box(-1, 1, (1,))
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self) -> None:
+        self.resets = os.open("resets", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict]:
+        os.write(self.resets, b".")
+        return numpy.zeros(1), {}
+
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict]:
+        return numpy.zeros(1), 2 - action, action == 0, action == 1, {}
+
+
 class PaysTime(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
     """Pays the last observation, which TimeAwareObservation makes t/5."""
 
@@ -148,6 +199,9 @@ gymnasium.register(
 )
 gymnasium.register("Coin-v0", Coin, max_episode_steps=50)
 gymnasium.register("ClippedCoin-v0", Coin, additional_wrappers=(CLIP,))
+gymnasium.register("Dial-v0", Dial)
+gymnasium.register("Sign-v0", Sign)
+gymnasium.register("Fork-v0", Fork)
 gymnasium.register("Words-v0", Words)
 gymnasium.register("Flags-v0", Flags, max_episode_steps=2)
 gymnasium.register("Countdown-v0", Countdown, max_episode_steps=8, reward_threshold=0.5)

@@ -161,7 +161,7 @@ Test(run, background_probes_fill_what_is_drawn_and_change_nothing)
     struct plg_run *plain = begin(settings);
     train(UPDATES);
     struct plg_run *run = begin(settings);
-    const struct plg_demand demand = {run, column("w_error"), POINTS, false};
+    const struct plg_demand demand = {run, column("w_error"), .points = POINTS};
     struct plg_training training;
     submit(&training, UPDATES);
     for (bool busy = true; busy; usleep(200)) {
@@ -172,8 +172,8 @@ Test(run, background_probes_fill_what_is_drawn_and_change_nothing)
     finish(&training);
     cr_assert_eq(hash_at(run, UPDATES), hash_at(plain, UPDATES));
 
-    SUCCEED(
-        plg_demand_meet(&(struct plg_demand){plain, demand.column, POINTS, false}, &alone, &error));
+    SUCCEED(plg_demand_meet(&(struct plg_demand){plain, demand.column, .points = POINTS}, &alone,
+                            &error));
     size_t measured = 0;
     for (uint32_t update = 1; update <= UPDATES; update++) {
         const double value = plg_run_value(plain, demand.column, update);

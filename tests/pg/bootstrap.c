@@ -56,6 +56,21 @@ Test(bootstrap, a_time_limit_is_not_the_end)
     cr_expect_float_eq(first_value("baseline=value critic_layers=3 bootstrap=on"), 10, 0.05);
 }
 
+/* The network starts at 0, so its first targets are the rewards discounted by γλ. */
+Test(bootstrap, the_critic_can_be_fitted_to_the_lambda_return)
+{
+    struct plg_pg *pg = test_pg(
+        UNITS, "pg", "pay=1 cost=0 gamma=0.9 H=5 baseline=value critic_target=gae gae_lambda=0.5");
+    test_iterate(pg, 1);
+    const struct plg_visits *visits = &pg->batch.visits;
+    for (size_t i = 0; i < visits->samples.count; i++)
+        cr_assert_float_eq(visits->target[i], (1 - pow(0.45, 5 - visits->time[i])) / 0.55, 1e-5);
+    plg_solver_free(&pg->solver);
+    const double value =
+        first_value("baseline=value critic_target=gae gae_lambda=0.5 bootstrap=on");
+    cr_expect_float_eq(value, 10, 0.05);
+}
+
 Test(bootstrap, termination_is_the_end_even_at_the_time_limit)
 {
     cr_expect_float_eq(first_value("baseline=linear bootstrap=on H=1 last=1"), 1, 0.01);

@@ -255,6 +255,7 @@ static size_t follow(const char *task, const char *more)
     r->n = pg->setup.env->observation_size;
     r->features = COSINES + (r->n + 1) * (r->n + 2) / 2;
     for (size_t update = 0; update < 7; update++) {
+        plg_pg_advance_scaling(pg); /* as the update would, since that rewrites θ */
         plg_copy(r->n + 1, pg->solver.theta, r->theta);
         test_iterate(pg, 1);
         r->scaling = plg_scaling_of(&pg->setup);

@@ -30,6 +30,25 @@ Test(scaling, follows_the_mean_and_spread_of_all_earlier_batches)
     plg_solver_free(&pg->solver);
 }
 
+/* With no step, a greedy policy must earn the same on the same episodes. */
+Test(scaling, the_policy_stays_as_it_was_when_it_moves)
+{
+    static const char *const policies[] = {COMMON "eta=0 N=8", COMMON "eta=0 N=8 policy=linear"};
+    for (size_t k = 0; k < PLG_COUNT_OF(policies); k++) {
+        struct plg_pg *pg = test_pg(UNITS, "pg", policies[k]);
+        struct plg_evaluation before, after;
+        test_iterate(pg, 3);
+        const float centre = plg_scaling_of(&pg->setup).observation_centre[0];
+        SUCCEED(plg_evaluate(&pg->solver, 20, true, &test_work, &before, &test_error));
+        test_iterate(pg, 5);
+        pg->solver.update = 3;
+        SUCCEED(plg_evaluate(&pg->solver, 20, true, &test_work, &after, &test_error));
+        cr_expect_gt(fabsf(plg_scaling_of(&pg->setup).observation_centre[0] - centre), 1);
+        test_expect_close(1, &after.mean_return, &before.mean_return, 1e-5, policies[k]);
+        plg_solver_free(&pg->solver);
+    }
+}
+
 Test(scaling, a_rare_event_and_a_constant_stay_in_bounds)
 {
     enum { COUNT = 10000 };
@@ -88,6 +107,8 @@ static void expect_like_twin(const char *algorithm, const char *more, size_t tog
     test_iterate(pg, 5);
     test_iterate(earlier, 5 - together);
     struct plg_pg *twin = twin_of(pg, algorithm, settings);
+    if (!pg->holds_scaling || together == 2) /* the first of those updates would have */
+        plg_pg_advance_scaling(earlier);
     PLG_STATE_COPY(&earlier->solver.state, &twin->solver.state);
     test_iterate(twin, together);
     cr_expect_float_eq(plg_scaling_of(&pg->setup).observation_scale[0], 0.004, 0.003);
@@ -131,4 +152,23 @@ Test(scaling, a_recursion_starts_again_when_the_first_one_comes_in)
     }
     plg_solver_free(&pg->solver);
     plg_solver_free(&file->solver);
+}
+
+/* Powers of two, so that little is rounded differently. */
+Test(scaling, the_defaults_take_the_same_steps_whatever_the_unit_of_reward)
+{
+    static const char *const algorithms[] = {"trpo", "ppo"};
+    static const char *const units[] = {"H=50 cost=1048576", "H=50 cost=0.0009765625"};
+    for (size_t k = 0; k < PLG_COUNT_OF(algorithms); k++) {
+        struct plg_pg *plain = test_pg(UNITS, algorithms[k], "H=50");
+        test_iterate(plain, 4);
+        for (size_t i = 0; i < PLG_COUNT_OF(units); i++) {
+            struct plg_pg *pg = test_pg(UNITS, algorithms[k], units[i]);
+            test_iterate(pg, 4);
+            test_expect_close(pg->solver.dim, pg->solver.theta, plain->solver.theta, 1e-3,
+                              units[i]);
+            plg_solver_free(&pg->solver);
+        }
+        plg_solver_free(&plain->solver);
+    }
 }

@@ -24,5 +24,5 @@ Test(header, keeps_the_step_size_beside_a_long_name_and_many_params)
         "param fourth_weight = 4\nstate x = 0\naction a in [-1, 1]\nx' = x + a\n"
         "reward = -(first_weight + second_weight + third_weight + fourth_weight) * x^2\n");
     type("env ~/a-task-whose-file-has-a-name-that-goes-on-and-on-for-a-line.task eta=0.0125\r");
-    await("^ a-task-whose.*… · srvr-npg · run 1 .*η 0.0125 .*ready");
+    await("^ a-task-whose.*… · trpo · run 1 .*η 0.0125 .*ready");
 }

@@ -9,6 +9,7 @@ tests_test_shell_SOURCES = \
 	tests/external/session.c \
 	tests/shell/autosave.c \
 	tests/shell/episode.c \
+	tests/shell/evaluating.c \
 	tests/shell/exactness.c \
 	tests/shell/files.c \
 	tests/shell/follow.c \

@@ -253,6 +253,7 @@ SHELL_SUITE(looking);
 
 RUN(srvr_npg, "algo srvr-npg hidden=8 N=70 B=40 H=20 ref_samples=20")
 RUN(ppo_with_a_critic, "env Pendulum-v1; algo ppo hidden=8 N=4 H=10 ref_samples=20")
+RUN(learned_scaling, "env windy learn_scale=on bootstrap=on hidden=4 H=10 ref_samples=20")
 RUN(fresh_samples, "env garnet states=5; algo npg sampler=fresh sgd_iters=50 H=10")
 RUN(exact_gradients, "env chain; algo npg estimator=exact entropy=0.1 H=10")
 RUN(lqr, "env lqr; algo storm-pg H=10")

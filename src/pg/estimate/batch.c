@@ -44,9 +44,9 @@ void plg_pg_claim_sampling(struct plg_pg *pg, bool reweighs)
     struct plg_solver *solver = &pg->solver;
     plg_claim(&solver->settings, reweighs ? "weight_cap" : NULL);
     plg_claim(&solver->settings, plg_formula_params(&pg->estimator));
-    plg_claim(&solver->settings,
-              "baseline baseline_memory critic_hidden critic_eta critic_iters "
-              "critic_layers gae_lambda bootstrap gamma_t normalize kept_steps line_search");
+    plg_claim(&solver->settings, "baseline baseline_memory critic_hidden critic_eta critic_iters "
+                                 "critic_layers critic_target gae_lambda bootstrap gamma_t "
+                                 "normalize kept_steps line_search");
     solver->cost = PLG_PG_TRAJECTORIES;
     const int baseline = pg->setup.params.baseline.word;
     pg->setup.has_critic = baseline == PLG_BASELINE_LINEAR || baseline == PLG_BASELINE_VALUE ||

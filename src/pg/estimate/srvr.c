@@ -78,7 +78,7 @@ static enum plg_status refresh(struct plg_pg *pg, const struct srvr *r, const st
                                struct plg_error *error)
 {
     const size_t dim = pg->solver.dim;
-    plg_scaling_advance(pg->setup.learned_scaling);
+    plg_pg_advance_scaling(pg);
     PLG_TRY(plg_pg_draw(pg, (struct plg_sampling){.g = pg->u}, work, error));
     double *epoch = &pg->solver.row[PLG_PG_EPOCH];
     *epoch = isnan(*epoch) ? 1 : *epoch + 1; /* a run may have begun without epochs */

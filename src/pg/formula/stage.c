@@ -101,7 +101,7 @@ static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *err
     in->other = PLG_NEW(arena, double, pg->setup.dim);
     in->traces = PLG_NEW(arena, struct plg_line_trace, in->formula->line_count);
     PLG_TRY(place_values(in, error));
-    pg->holds_scaling = in->file->passes_again && keeps_a_vector(in->formula);
+    pg->holds_scaling = keeps_a_vector(in->formula);
     return pg->setup.sampled ? plg_algo_start_batches(in, error)
                              : plg_stage_exact_gradient.start(pg, NULL, error);
 }

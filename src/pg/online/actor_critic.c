@@ -171,7 +171,8 @@ static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *err
     pg->batch.sampler.workers[0].block->learner = &ac->learner;
     solver->cost = PLG_PG_TRAJECTORIES;
     solver->eta_meaning = "the actor's step";
-    solver->panes = setup->has_model ? "score critic value_error" : "return critic entropy";
+    if (setup->has_model || !setup->env->slow)
+        solver->panes = setup->has_model ? "score critic value_error" : "return critic entropy";
     plg_text_add(&solver->caveats, "The gradient estimate is biased where the critic is wrong.\n");
     return PLG_OK;
 }

@@ -68,8 +68,9 @@ static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *err
     struct plg_reuse_window *window = own;
     PLG_TRY(check(params, error));
     solver->cost = PLG_PG_TRAJECTORIES;
-    solver->panes = pg->setup.has_model ? "gap u_relative w_relative w_gain"
-                                        : "return u_relative w_relative w_gain";
+    if (pg->setup.has_model || !params->env->slow)
+        solver->panes = pg->setup.has_model ? "gap u_relative w_relative w_gain"
+                                            : "return u_relative w_relative w_gain";
     /* Each kept update copies the window, and a task that runs in the lanes is quick to replay. */
     if (!params->env->acquire)
         solver->checkpoint_budget = CHECKPOINT_BUDGET;

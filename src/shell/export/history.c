@@ -149,8 +149,8 @@ static enum plg_status measure(const struct history_table *table, struct plg_run
     bool lost = false;
     for (size_t i = 0; i < table->metric_count; i++) {
         const struct plg_probe *probe = columns[i].probe;
-        PLG_TRY(
-            plg_demand_meet(&(struct plg_demand){run, columns[i], SIZE_MAX, false}, work, error));
+        PLG_TRY(plg_demand_meet(&(struct plg_demand){run, columns[i], .points = SIZE_MAX}, work,
+                                error));
         lost |= plg_run_has_quality(run, probe, 0, UINT32_MAX, PLG_QUALITY_LOST);
         plg_call_note_approximate(
             table->call, plg_run_has_quality(run, probe, 0, UINT32_MAX, PLG_QUALITY_APPROXIMATE));
