@@ -16,6 +16,9 @@ static const struct plg_advice
                        "Most gain is lost to the noise in u: raise N and B."},
     bias = {"u is noisy and biased",
             "Most gain is lost in u: raising N lowers its noise, but not its bias."},
+    stale =
+        {"u is noisy and biased",
+         "Most gain is lost in u: a larger window lowers its noise, and a smaller one its bias."},
     fisher = {"noisy F: raise kept_steps",
               "Most gain is lost to the noise in F: raise kept_steps or damping."},
     few_draws = {"few draws: raise T",
@@ -44,6 +47,8 @@ static double value_or(const struct plg_run *run, const char *name, uint32_t upd
 
 static const struct plg_advice *for_the_estimate(const struct plg_setup *setup)
 {
+    if (setup->params.baseline.word == PLG_BASELINE_WINDOW)
+        return &stale;
     if ((!setup->estimator.definition && plg_estimator_may_be_biased(&setup->estimator)))
         return &bias;
     return setup->recursive ? &recursive_noise : &noise;

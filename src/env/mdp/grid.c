@@ -189,6 +189,7 @@ const struct plg_task_type plg_task_cliff_walking = {
         PLG_WORDS("reinforce", "eta=0.0001", "actor-critic", "eta=0.1 budget=1000traj", "pg:exact",
                   "eta=0.1", "pg", "eta=0.05 beta2=0.9", "srvr-pg",
                   "eta=0.03 beta2=0.9 N=64 B=8 m=2", "storm-pg", "N=32 B=16", "npg", CLIFF_NATURAL,
-                  "srvr-npg", (CLIFF_NATURAL " B=128 m=2"), "q-npg", "kept_steps=4096"),
+                  "srvr-npg", (CLIFF_NATURAL " B=128 m=2"), "q-npg", "kept_steps=4096", "reuse-npg",
+                  "gae_lambda=0 critic_lambda=0 critic_passes=1 max_scale=0.0001"),
     .open = open_cliff,
 };

@@ -23,7 +23,7 @@ const struct plg_algorithm plg_reuse_npg = {
         "        refit V to the window, and find the advantages A by V-trace\n"
         "        u ∝ Σ min(weight_cap, ρ) (A - mean A) ψ, over the window\n"
         "        θ ← θ + √(2η / wᵀFw) w, where w ≈ F⁻¹u\n\n"
-        "K is window, and R is rounds. It needs far fewer trajectories than npg, but u is "
+        "K is window, and R is rounds. It often needs far fewer trajectories than npg, but u is "
         "biased, and no theorem covers it; `probe` shows how far u is from the gradient. The "
         "u and w that are shown are those of the first round. Source: the estimate is GeTRPO's, "
         "by Queeney, Paschalidis and Cassandras (2022), and V-trace is by Espeholt and others "
