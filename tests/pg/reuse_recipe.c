@@ -34,7 +34,8 @@ struct recipe {
     double u[MOST_DIM], w[MOST_DIM], overlap;
 };
 
-#define EACH_STEP(r, tau, t)                                                                      \
+/* Runs over step t of each trajectory tau in the window. */
+#define EACH_STEP(r)                                                                              \
     for (struct trajectory *tau = (r)->window; tau < (r)->window + plg_min((r)->drawn, K); tau++) \
         for (size_t t = 0; t < tau->length; t++)
 
@@ -89,7 +90,7 @@ static double V(const struct recipe *r, const struct trajectory *tau, size_t t)
 /* As a sum over later steps, where the solver has a recursion. */
 static void find_advantages(struct recipe *r, double lambda)
 {
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         double factor = 1;
         tau->A[t] = 0;
@@ -113,7 +114,7 @@ static void correct_critic(struct recipe *r)
     const size_t size = r->features;
     double G[MOST_FEATURES * MOST_FEATURES] = {0}, b[MOST_FEATURES] = {0}, phi[MOST_FEATURES];
     find_advantages(r, r->p->critic_lambda);
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         find_features(r, tau->observation[t], phi);
         for (size_t i = 0; i < size; i++) {
@@ -132,14 +133,14 @@ static void estimate(struct recipe *r)
     const double cap = plg_limit_of(r->p->weight_cap), sigma = r->p->sigma;
     double total = 0, mean = 0, length = 0, z[MOST_DIM];
     find_advantages(r, r->p->gae_lambda);
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         total += fmin(cap, tau->rho[t]);
         mean += fmin(cap, tau->rho[t]) * tau->A[t];
         length += pow(r->p->gamma, (double)t) / (double)plg_min(r->drawn, K);
     }
     plg_zero(MOST_DIM, r->u);
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         const double miss = tau->action[t] - mean_action(r, r->theta, tau->observation[t]);
         const double weight = fmin(cap, tau->rho[t]) * (tau->A[t] - mean / total) / total;
@@ -154,7 +155,7 @@ static void estimate(struct recipe *r)
 static double mean_kl(struct recipe *r, const double *from, const double *to)
 {
     double sum = 0, steps = 0;
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         const double *o = tau->observation[t];
         sum += 0.5 * pow((mean_action(r, to, o) - mean_action(r, from, o)) / r->p->sigma, 2);
@@ -166,9 +167,9 @@ static double mean_kl(struct recipe *r, const double *from, const double *to)
 static void make_round(struct recipe *r, double eta)
 {
     const size_t dim = r->n + 1;
-    double F[MOST_DIM * MOST_DIM] = {0}, z[MOST_DIM], steps = 0;
+    double F[MOST_DIM * MOST_DIM] = {0}, z[MOST_DIM] = {0}, steps = 0;
     r->overlap = 0;
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         tau->rho[t] = exp(log_pi(r, tau, t) - tau->log_mu[t]);
         r->overlap += fmin(1, tau->rho[t]);
@@ -178,7 +179,7 @@ static void make_round(struct recipe *r, double eta)
     for (size_t pass = 0; pass < r->p->critic_passes; pass++)
         correct_critic(r);
     estimate(r);
-    EACH_STEP(r, tau, t)
+    EACH_STEP(r)
     {
         scale(r, tau->observation[t], z);
         for (size_t i = 0; i < dim; i++) {
