@@ -30,17 +30,23 @@ static const char *const general[][2] = {
     {"ppo", WITH_A_CRITIC "eta=0.0006 ppo_epochs=10 ppo_minibatch=64"},
 };
 
-/* A task with states to count, or with a model, has defaults that follow from those. */
+/* A table shares nothing between states, so each needs more visits and its share of F is small. */
+static const char trpo_on_a_table[] = WITH_A_CRITIC
+    "gamma=0.99 gae_lambda=0.9 baseline_memory=60 eta=0.01 damping=0.01 max_scale=none";
+
+/* A file that holds a model has defaults that follow from that. */
 static const char *general_for(const struct plg_task *task, const char *name)
 {
     const struct plg_env *env = task->model;
+    if (env->states && env->acquire && strcmp(name, "trpo") == 0)
+        return trpo_on_a_table;
     for (size_t i = 0; task->path && !env->states && !env->lqr && i < PLG_COUNT_OF(general); i++)
         if (strcmp(general[i][0], name) == 0)
             return general[i][1];
     return NULL;
 }
 
-static const char *tuned(const struct plg_task *task, const char *name)
+const char *plg_pg_tuned(const struct plg_task *task, const char *name)
 {
     const char *settings = general_for(task, name);
     return settings ? settings : plg_task_tuned(task, name);
@@ -109,8 +115,8 @@ void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *al
     plg_config_layer(config, task->type->defaults);
     plg_config_layer(config, algorithm->defaults);
     if (!preset || strcmp(preset, "tuned") == 0) {
-        plg_config_layer(config, tuned(task, "all"));
-        plg_config_layer(config, tuned(task, algorithm->name));
+        plg_config_layer(config, plg_pg_tuned(task, "all"));
+        plg_config_layer(config, plg_pg_tuned(task, algorithm->name));
     } else {
         plg_config_layer(config, bare);
         plg_config_layer(config,

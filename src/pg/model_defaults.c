@@ -191,7 +191,7 @@ static void tune_sampled(const struct model_run *c, struct plg_config *config)
     if (c->own_policy && tuning->like)
         plg_config_layer(config, plg_task_tuned(c->task, tuning->like));
     if (c->own_policy || tuning->fixes_policy)
-        plg_config_layer(config, plg_task_tuned(c->task, c->algorithm));
+        plg_config_layer(config, plg_pg_tuned(c->task, c->algorithm));
 }
 
 void plg_model_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,

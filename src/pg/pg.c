@@ -134,8 +134,8 @@ static const char *first_panes(const struct plg_setup *setup)
     /* These draw no episodes. On a task of the user's own, one w* may cost a hundred updates. */
     if (!setup->has_model &&
         (setup->env->slow || (setup->learned_scaling && setup->estimator.bootstrap)))
-        return setup->has_critic ? "return length entropy explained_variance"
-                                 : "return length entropy kl";
+        return plg_fits_values(&setup->params) ? "return length entropy explained_variance"
+                                               : "return length entropy kl";
     /* One episode's return and direction are nearly all noise. */
     if (setup->estimator.credit == PLG_CREDIT_WHOLE_RETURN && setup->params.N.count == 1)
         return "score policy grad_norm entropy";

@@ -190,6 +190,7 @@ static void add_words(const struct plg_scene *scene, struct plg_figure *figure,
 static void annotate(const struct plg_scene *scene, struct plg_figure *figure,
                      struct plg_column column)
 {
+    enum { FEW_POINTS = 8 };
     struct plg_error error;
     if (plg_run_has_quality(scene->run, column.probe, 0, UINT32_MAX, PLG_QUALITY_APPROXIMATE))
         plg_text_add(&figure->note, "approximate");
@@ -200,6 +201,9 @@ static void annotate(const struct plg_scene *scene, struct plg_figure *figure,
                      plg_scene_is_narrow(scene) ? "%smean of last %zu"
                                                 : "%ssmoothed over %zu updates",
                      figure->note.length ? "; " : "", scene->params->smooth);
+    const struct plg_demand few = {scene->run, column, .points = FEW_POINTS};
+    if (column.probe && plg_demand_afford(few).dear)
+        plg_text_add(&figure->note, "%sslow task, so few points", figure->note.length ? "; " : "");
     if (column.probe && plg_run_probe_failed(scene->run, column.probe, &error))
         plg_text_add(&figure->message, "%s", error.message);
     bool any = false, positive = false;

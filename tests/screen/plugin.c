@@ -13,7 +13,7 @@ static void work_until(const char *fault, const char *threads)
     session_start((struct launch){.arguments = PLG_WORDS(POLGRAD, "--threads", threads),
                                   .environment = PLG_WORDS("COUNTDOWN_FAULT", fault)});
     await("polgrad> ");
-    type("env bandit; step 7; env '" TEST_BUILD_DIR "/tests/countdown.so'; say begun; step 1000\r");
+    type("env bandit; run 7; env '" TEST_BUILD_DIR "/tests/countdown.so'; say begun; step 1000\r");
 }
 
 static void expect_all_resumed(void)

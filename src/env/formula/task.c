@@ -338,7 +338,7 @@ const struct plg_task_type plg_task_formula = {
     .file = PLG_FILE_REQUIRED,
     .extensions = PLG_WORDS(PLG_TASK_EXTENSION),
     .options_size = PLG_FORMULA_MAX_PARAMS * sizeof(double),
-    .defaults = PLG_SCALAR_DEFAULTS " " PLG_GENERAL_ALGORITHM,
+    .defaults = PLG_SCALAR_DEFAULTS,
     .declare = declare,
     .open = open_task,
 };
