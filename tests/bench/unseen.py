@@ -1,6 +1,6 @@
 """The general defaults on Gymnasium's own tasks: a million steps with nothing set, then `eval greedy`.
 
-Each run takes a minute or two, so `make bench` leaves it out. Run it in the build folder, on Linux, with
+Each run takes up to three minutes, so `make bench` leaves it out. Run it in the build folder, on Linux, with
 POLGRAD_PYTHON naming a Python that has Gymnasium, Box2D and MuJoCo. Arguments are the IDs of other tasks.
 """
 import json
@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from drive import POLGRAD, table
 
-TASKS = ["LunarLander-v3", "LunarLanderContinuous-v3", "Hopper-v5", "HalfCheetah-v5", "Blackjack-v1"]
+TASKS = ["LunarLander-v3", "LunarLanderContinuous-v3", "Hopper-v5", "HalfCheetah-v5", "Blackjack-v1",
+         "Walker2d-v5", "BipedalWalker-v3"]
 SEEDS = [1, 2, 3]
 EPISODES = {"Blackjack-v1": 100000}
 
