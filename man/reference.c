@@ -349,7 +349,16 @@ int main(void)
         "In a command's form, a word in capitals stands for a value of your own, square brackets "
         "mean that a part may be left out, and a bar separates alternatives.\n"
         "The defaults here are those of the built-in tasks. A preset, or a task that comes from a "
-        "file, a plug-in or Gymnasium, may bring others. `show` lists the values in effect.");
+        "file, a plug-in or Gymnasium, may bring others. `show` lists the values in effect.\n"
+        "In the rules of the policy-gradient algorithms, θ is the policy's parameters and η is the "
+        "step size. g(τ|θ) is the gradient estimate from one trajectory τ, u is the estimate that "
+        "an update uses, and w is its direction. F is the Fisher matrix, ψ is the score ∇ log π, "
+        "and Â is an estimate of the advantage. A batch has N trajectories, and a small batch has "
+        "B. An epoch has m updates, which t counts from 0. polgrad-methods(7) explains the rules.\n"
+        "In the rules for finite sums, w is the weights and f is the mean of n terms f_i, one for "
+        "each sample. Sample i has the d features a_i and the loss φ_i. λ weighs the regulariser, "
+        "and C multiplies f. A system is the equations F(w) = 0, whose Jacobian is DF. "
+        "polgrad-newton(7) explains these.");
     struct shared_options shared = {.owners = json_object()};
     put_commands(&shared);
     printf("\n## Settings of every run\n");

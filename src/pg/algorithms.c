@@ -56,8 +56,8 @@ static const struct plg_algorithm npg = {
         "    w ≈ F⁻¹u\n"
         "    θ ← θ + η w\n\n"
         "With sampler=fresh, w instead regresses Â/(1-γ) on the score by averaged SGD, with a new "
-        "rollout for each of the T draws (Procedure 1); the batch then only measures the run. "
-        "Source: " LIU ", (2.8) and Procedure 1.",
+        "rollout for each of the T draws (Procedure 1). The batch then serves only to measure the "
+        "return. Source: " LIU ", (2.8) and Procedure 1.",
     .family = &plg_pg_family,
     .defaults = "optimizer=kl eta=0.01",
     .method = &(const struct plg_pg_method){.stages = {&plg_stage_batch, &plg_stage_advantages,
@@ -149,8 +149,9 @@ static const struct plg_algorithm storm_pg = {
     .help = "    at first:  u = (1/N) Σ g(τ|θ)\n"
             "    then:      u ← (1/B) Σ g(τ|θ) + (1-α) (u - (1/B) Σ g_w(τ|previous θ))\n"
             "    θ ← θ + η u\n\n"
-            "α is storm_alpha. Old errors fade by 1-α at each update, so it needs no refresh; only "
-            "ess_min brings one. Source: Yuan, Lian, Liu and Zhou (2020).",
+            "α is storm_alpha. Old errors fade by 1-α at each update, so it starts again from N "
+            "trajectories only when the guard ess_min asks for that. Source: Yuan, Lian, Liu and "
+            "Zhou (2020).",
     .family = &plg_pg_family,
     .defaults = "optimizer=adam eta=0.01 kept_steps=128",
     .method = &(const struct plg_pg_method){.stages = {&plg_stage_storm, &plg_stage_gradient,

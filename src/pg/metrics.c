@@ -67,10 +67,11 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
                           .label = "‖Δθ‖",
                           .flags = PLG_METRIC_LOG,
                           .help = "How far θ moved."},
-    [PLG_PG_RESIDUAL] =
-        {.name = "residual",
-         .flags = PLG_METRIC_CLAIMED | PLG_METRIC_LOG,
-         .help = "What the subproblem's solver left of the right side, as a share of it."},
+    [PLG_PG_RESIDUAL] = {.name = "residual",
+                         .flags = PLG_METRIC_CLAIMED | PLG_METRIC_LOG,
+                         .help =
+                             "How far the solver was from solving the subproblem's equations: the "
+                             "length of their residual, divided by that of their right side."},
     [PLG_PG_SIGMA] = {.name = "sigma",
                       .label = "σ",
                       .flags = PLG_METRIC_LOG,
@@ -81,7 +82,8 @@ const struct plg_metric plg_pg_metrics[PLG_PG_METRIC_COUNT + 1] = {
                       .help = "The epoch of the last update, from 1."},
     [PLG_PG_INNER] = {.name = "inner",
                       .flags = PLG_METRIC_CLAIMED | STATUS | PLG_METRIC_WHOLE,
-                      .help = "The last update's place t in its epoch; 0 is a refresh."},
+                      .help = "The last update's place t in its epoch. It is 0 for a refresh, "
+                              "which estimates u afresh from N trajectories."},
     [PLG_PG_ESS] = {.name = "ess",
                     .label = "ESS/B",
                     .flags = PLG_METRIC_CLAIMED | STATUS,

@@ -175,7 +175,8 @@ GETTER(get_scaling)
 
 const struct plg_quantity plg_pg_quantities[] = {
     {"theta", "The current parameters θ.", get_theta},
-    {"theta_out", "Algorithm 1's output: one of the iterates so far, drawn uniformly.",
+    {"theta_out",
+     "One of the iterates so far, drawn uniformly. It is the output of Algorithm 1 of Liu et al.",
      get_theta_out},
     {"u", "The last update's gradient estimate.", get_u},
     {"w", "The last update's direction, before the step rule.", get_w},

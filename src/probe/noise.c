@@ -108,11 +108,11 @@ static const struct plg_metric metrics[METRICS + 1] = {
                      .label = "σ/√N",
                      .flags = PLG_METRIC_LOG,
                      .help = "The root-mean-square noise in a plain batch of N at the current θ."},
-    [NOISE_RATIO] = {.name = "noise_ratio",
-                     .label = "noise/signal",
-                     .flags = PLG_METRIC_LOG,
-                     .help = "That noise over the length of the gradient; above 1, u is mostly "
-                             "noise."},
+    [NOISE_RATIO] =
+        {.name = "noise_ratio",
+         .label = "noise/signal",
+         .flags = PLG_METRIC_LOG,
+         .help = "batch_error divided by the length of the gradient. Above 1, u is mostly noise."},
     [CORRECTION] = {.name = "correction_variance",
                     .label = "Var(g−g_w)",
                     .flags = PLG_METRIC_LOG,
@@ -122,13 +122,14 @@ static const struct plg_metric metrics[METRICS + 1] = {
     [VARIANCE_RATIO] = {.name = "variance_ratio",
                         .label = "Var(g−g_w)/Var g",
                         .flags = PLG_METRIC_LOG,
-                        .help = "That over the variance of g; recursion pays only well below 1."},
+                        .help = "correction_variance divided by the variance of g. Variance "
+                                "reduction pays only when this is well below 1."},
     [WEIGHT_VARIANCE] = {.name = "weight_variance",
                          .label = "W",
                          .alias = "W",
                          .flags = PLG_METRIC_LOG,
-                         .help = "The paper's W: the variance of the importance weight between "
-                                 "those two θ."},
+                         .help = "The variance of a trajectory's importance weight, between the "
+                                 "same two θ as correction_variance. Liu et al. call it W."},
 };
 
 static bool is_sampled(const struct plg_solver *solver)
