@@ -51,9 +51,9 @@ const struct plg_glossary_term plg_terms[] = {
      "The number of trajectories, steps, updates or passes that `run` spends when it is given no "
      "amount. A comparison gives each run the same budget."},
     {"clipping", "clip clipped clip-fraction",
-     "In PPO, holding the ratio of an action's new probability to its old one within 1 ± ε, so "
-     "that the update gains nothing by moving it further. A task also clips an action that lies "
-     "outside its range."},
+     "In PPO, counting the ratio of an action's new probability to its old one only up to 1 ± ε, "
+     "so that the update gains nothing by moving it further. The ratio itself can still pass that "
+     "limit. A task also clips an action that lies outside its range."},
     {"collapse", "",
      "A sudden fall in the return of a policy that had been learning. A step that is too long "
      "causes it, and it may last because the damaged policy no longer explores."},
@@ -66,7 +66,8 @@ const struct plg_glossary_term plg_terms[] = {
      "preconditioning, undoes that."},
     {"confidence-interval", "interval band",
      "A range that would hold the true mean in 95% of repeated experiments. The bands and the "
-     "intervals of `compare` and `sweep` are these, taken over seeds."},
+     "intervals of `compare` and `sweep` are usually these, taken over seeds. A band may instead "
+     "show the quartiles, or the range of a few seeds."},
     {"conjugate-gradients", "CG conjugate-gradient",
      "A way to solve F w = u that needs only products of F with vectors. TRPO uses about ten of "
      "its steps."},
@@ -329,7 +330,8 @@ const struct plg_glossary_term plg_terms[] = {
      "the steps are small. `variance epoch` shows whether it does."},
     {"standard-error", "se",
      "The standard deviation of a measured figure, which is shown after ±. A difference of less "
-     "than two of them may well be chance."},
+     "than two of them may well be chance. In `compare` and `sweep`, ± gives a 95% interval "
+     "instead, which is already about two of them."},
     {"state", "s",
      "All that the task's future depends on at one time step, such as a cell of a grid, or a "
      "cart's position and speed."},
