@@ -1,5 +1,6 @@
 #include "shell/submission.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -40,19 +41,33 @@ static enum plg_status load(const char *path, struct plg_files *files, struct pl
     return plg_files_put(files, path, bytes, size, error);
 }
 
-/* Whether it is "question N", as which "Question 2:" also counts. N is 0 if it is not a number. */
-static bool is_heading(const struct plg_statement *statement, size_t *number)
+/* Whether it is "question N", as which "Question 2: baselines" also counts. N is 0 if it is not one
+ * whole number. `rest` is given what follows, which may be past the statement's end. */
+static bool is_heading(const struct plg_statement *statement, size_t *number, const char **rest)
 {
     static const char word[] = "question";
     if (statement->length < strlen(word) || !plg_name_starts_with(statement->text, word))
         return false;
-    const char *digits = statement->text + strlen(word);
+    const char *digits = statement->text + strlen(word),
+               *last = statement->text + statement->length;
     char *end;
     *number = strtoul(digits, &end, 10);
-    if (end + strspn(end, ":. \t") < statement->text + statement->length ||
-        end > statement->text + statement->length)
+    *rest = end + strspn(end, ":.) \t");
+    if (end > last || (*rest < last && (*rest == end || isdigit((unsigned char)**rest))))
         *number = 0;
     return true;
+}
+
+/* What follows the number on its heading's line is a command if it has an =, and else a title. */
+static void begin_answer(struct plg_answer *answer, const struct plg_statement *heading,
+                         const char *rest, struct plg_script_reader after)
+{
+    const char *last = heading->text + heading->length;
+    *answer = (struct plg_answer){after, 0, true, answer->given};
+    if (rest < last && memchr(rest, '=', (size_t)(last - rest))) {
+        answer->start = (struct plg_script_reader){rest, heading->line};
+        answer->statements = 1;
+    }
 }
 
 enum plg_status plg_submission_read(const char *path, size_t questions,
@@ -65,10 +80,11 @@ enum plg_status plg_submission_read(const char *path, size_t questions,
     bool any = false;
     for (struct plg_statement statement; plg_statement_next(&reader, &statement);) {
         size_t number = 0;
-        if (is_heading(&statement, &number)) {
+        const char *rest;
+        if (is_heading(&statement, &number, &rest)) {
             answer = number >= 1 && number <= questions ? &submission->answers[number - 1] : NULL;
             if (answer)
-                *answer = (struct plg_answer){reader, 0, true, answer->given};
+                begin_answer(answer, &statement, rest, reader);
             any |= answer != NULL;
         } else if (answer) {
             answer->statements++;
@@ -121,25 +137,28 @@ static enum plg_status add_pair(const struct plg_shell *shell, const char *key, 
 }
 
 /* The command is built anew from its words, so that what runs is exactly what was checked. */
-static enum plg_status add_settings(const struct plg_shell *shell, char **words, size_t count,
-                                    struct plg_text *command, struct plg_error *error)
+static enum plg_status add_settings(const struct plg_shell *shell, const struct plg_command *named,
+                                    char **words, size_t count, struct plg_text *command,
+                                    struct plg_error *error)
 {
     size_t first = 1;
     plg_text_add(command, "set");
-    if (plg_name_equals(words[0], "algo") && count > 1)
+    if (named == &plg_command_algo && count > 1)
         PLG_TRY(add_pair(shell, "algo", words[first++], command, error));
     else if (strchr(words[0], '='))
         first = 0;
-    else if (!plg_name_equals(words[0], "set"))
+    else if (named != &plg_command_set)
         return PLG_FAIL(error, PLG_INVALID, "an answer holds only define, param and set, not '%s'",
                         plg_excerpt_of(words[0]).text);
     for (size_t i = first; i < count; i++) {
         char *equals = strchr(words[i], '=');
-        if (!equals)
+        if (!equals && i + 1 == count)
             return PLG_FAIL(error, PLG_INVALID, "expected KEY=VALUE, not '%s'",
                             plg_excerpt_of(words[i]).text);
-        *equals = '\0';
-        PLG_TRY(add_pair(shell, words[i], equals + 1, command, error));
+        const char *key = words[i], *value = equals ? equals + 1 : words[++i];
+        if (equals)
+            *equals = '\0';
+        PLG_TRY(add_pair(shell, key, value, command, error));
     }
     return PLG_OK;
 }
@@ -158,7 +177,7 @@ enum plg_status plg_submission_command(const struct plg_shell *shell,
     size_t count;
     enum plg_status status = plg_statement_words(statement, &arena, &words, &count, error);
     if (status == PLG_OK)
-        status = add_settings(shell, words, count, command, error);
+        status = add_settings(shell, named, words, count, command, error);
     plg_arena_free(&arena);
     return status;
 }

@@ -76,6 +76,19 @@ Test(mark, gives_each_file_its_own_marks_and_reasons)
     cr_expect_neq(access("leaked", F_OK), 0);
 }
 
+Test(mark, takes_headings_and_settings_as_students_write_them)
+{
+    set_homework();
+    save("in/a", "Question 1 (the step size)\nse eta 2\n"
+                 "Question 2: define mine = gamma^t * togo(r, gamma)\nquestion 3) N=3");
+    save("in/b", "question 1.5\nset eta=2\nquestion 1a\nset eta=2\n" TWO);
+    const json_t *reply = succeed("mark work.plg in");
+    cr_expect_eq(field(row_of(reply, "a"), "marks"), 3);
+    cr_expect_str_empty(plg_get_string(row_of(reply, "a"), "remark"));
+    expect_text(row_of(reply, "b"), "q1_reason", "not answered");
+    expect_text(row_of(reply, "b"), "remark", "question 1.5");
+}
+
 Test(mark, runs_only_formulas_and_the_settings_that_are_allowed)
 {
     static const char *const refused[][2] = {
@@ -91,7 +104,10 @@ Test(mark, runs_only_formulas_and_the_settings_that_are_allowed)
         {"1\nquit", "only define"},
         {"1\nset eta=$'2\\nsave leaked'", "line 2: "},
         {"1\nset 'eta=2; save leaked'", "line 2: "},
-        {"1\nset eta 2", "expected KEY=VALUE"},
+        {"1\nset eta", "expected KEY=VALUE"},
+        {"1\nset eta 2 seed 2", "not let you change seed"},
+        {"1: save leaked=1", "only define"},
+        {"3\nset theta leak.npy", "not let you change theta"},
         {"1\nset means=1,1", "not let you change means"},
         {"1\nset algo=npg", "not let you change algo"},
         {"1\nset eta=1e9", "expected eta<=9"},
