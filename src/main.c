@@ -14,6 +14,7 @@
 #include "config.h"
 #include "conversation.h"
 #include "shell/command.h"
+#include "shell/parse.h"
 #include "tui/host.h"
 #include "tui/signals.h"
 #include "tui/tui.h"
@@ -131,11 +132,21 @@ static bool finish(struct plg_shell *shell, const struct program_options *option
     return (options->keep_going || !activity.failed) && !activity.quit;
 }
 
+static void feed_joined(struct plg_shell *shell, struct plg_text *joined, size_t line)
+{
+    if (joined->failed)
+        plg_shell_refuse(shell, "out of memory");
+    else
+        plg_shell_feed(shell, plg_text_string(joined), "stdin", line);
+    plg_text_free(joined);
+}
+
 /* A line at a time, so that another program can hold a conversation with us. */
 static void feed_input(struct plg_shell *shell, const struct program_options *options)
 {
     char *line = NULL;
-    size_t capacity = 0, number = 0;
+    size_t capacity = 0, number = 0, first = 0;
+    struct plg_text joined = {0};
     for (ssize_t length;
          finish(shell, options) && (length = getline(&line, &capacity, stdin)) >= 0;) {
         number++;
@@ -147,9 +158,17 @@ static void feed_input(struct plg_shell *shell, const struct program_options *op
         } else if (*text == '{' && options->json && options->keep_going) {
             plg_conversation_answer(shell, text);
         } else {
-            plg_shell_feed(shell, text, "stdin", number);
+            first = joined.length ? first : number;
+            plg_text_add(&joined, "%s", text);
+            if (!plg_line_goes_on(text))
+                feed_joined(shell, &joined, first);
         }
     }
+    if (joined.length && finish(shell, options)) {
+        feed_joined(shell, &joined, first);
+        finish(shell, options);
+    }
+    plg_text_free(&joined);
     free(line);
 }
 

@@ -41,6 +41,12 @@ static void skip_gaps(struct plg_script_reader *reader)
     }
 }
 
+bool plg_line_goes_on(const char *line)
+{
+    const char *mark = strrchr(line, '\\');
+    return mark && mark > line && mark[-1] == ' ' && mark[1 + strspn(mark + 1, " \t\r")] == '\n';
+}
+
 void plg_lines_join(char *text)
 {
     char *out = text;

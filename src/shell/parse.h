@@ -20,6 +20,8 @@ struct plg_statement {
 /* Joins each line that ends in a space and a backslash to the next, in place. The line breaks move
  * to the end of the joined line, so that later lines keep their numbers. */
 void plg_lines_join(char *text);
+/* Whether this line, with its line break, is one that would be joined to the next. */
+bool plg_line_goes_on(const char *line);
 
 bool plg_statement_next(struct plg_script_reader *reader, struct plg_statement *statement);
 
