@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "run/definitions.h"
+#include "shell/repeats.h"
 
 /* What the student's plan is held against. */
 struct exercise_rules {
@@ -141,6 +142,17 @@ static enum plg_status check_plan(const struct exercise_rules *rules, const stru
     return check_definitions(rules, plan, error);
 }
 
+/* A past plan may hold old formulas that it never used, so only its estimator's count. */
+static enum plg_status check_past_plan(const struct exercise_rules *rules,
+                                       const struct plg_plan *plan, struct plg_error *error)
+{
+    const char *estimator = plg_config_get(&plan->config, PLG_KEY_OF_DEFINITION);
+    PLG_TRY(check_settings(rules, plan, error));
+    if (!estimator || plg_config_is(&rules->given->config, PLG_KEY_OF_DEFINITION, estimator))
+        return PLG_OK;
+    return check_definitions(rules, plan, error);
+}
+
 /* Otherwise a student could train under other rules, and then set the right ones. Updates that the
  * lesson made itself before it changed a setting are its own affair. */
 static enum plg_status check_history(const struct exercise_rules *rules, const struct plg_run *run,
@@ -151,8 +163,9 @@ static enum plg_status check_history(const struct exercise_rules *rules, const s
         const uint32_t first = last + 1;
         struct plg_plan *plan = plg_run_plan_at(run, first, &last);
         struct plg_plan *own = first <= given_end ? plg_run_plan_at(given, first, &own_last) : NULL;
-        const bool lessons_own = own && last <= own_last && plg_plans_train_alike(own, plan);
-        const enum plg_status status = lessons_own ? PLG_OK : check_settings(rules, plan, error);
+        const bool lessons_own = own && last <= own_last &&
+                                 (plg_plans_train_alike(own, plan) || plg_plans_repeat(own, plan));
+        const enum plg_status status = lessons_own ? PLG_OK : check_past_plan(rules, plan, error);
         plg_plan_release(plan);
         plg_plan_release(own);
         if (status != PLG_OK)

@@ -88,6 +88,7 @@ libfront_a_SOURCES += \
 	src/shell/parse.c \
 	src/shell/plot_options.c \
 	src/shell/render.c \
+	src/shell/repeats.c \
 	src/shell/report.c \
 	src/shell/report_text.c \
 	src/shell/result.c \

@@ -12,6 +12,9 @@ struct plg_lesson_place {
     struct plg_text name;   /* the word for which `lesson` plays it again */
     size_t screen, screens; /* from 1; past the last once only closing words are left */
     size_t first_shown;     /* the screens before this one run unseen */
+    /* The IDs at which its runs begin, and those of any earlier play of it that this one repeats.
+     */
+    unsigned first_run, first_earlier_run;
     /* The current run of a workspace that was saved at that screen, or NULL. */
     struct plg_run *students_run;
 };

@@ -1,6 +1,7 @@
 /* A script that waits for its reader, and how it goes on. */
 #include <stdlib.h>
 
+#include "shell/repeats.h"
 #include "shell/session.h"
 #include "view/view.h"
 
@@ -88,6 +89,8 @@ void plg_active_line_resume(struct plg_shell *shell, struct plg_active_line *act
 static void hand_back_students_run(struct plg_call *call, struct plg_run *run)
 {
     struct plg_error error;
+    if (plg_runs_repeat(run, call->lab->current))
+        return;
     if (plg_lab_run(call->lab, run->id) == run)
         plg_lab_use(call->lab, run);
     else if (plg_lab_add(call->lab, run, &error) != PLG_OK)
@@ -98,6 +101,7 @@ void plg_call_end_screen(struct plg_call *call, bool waits)
 {
     struct plg_active_line *active = plg_invocation_of(call)->active;
     const struct plg_lesson_place *lesson = &active->script->lesson;
+    plg_drop_repeated_runs(call->lab, lesson->first_earlier_run, lesson->first_run);
     if (!waits) {
         turn_screen(active->script);
         return;

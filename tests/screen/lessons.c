@@ -99,6 +99,30 @@ Test(lessons, resume_in_the_middle_of_an_exercise)
     cr_expect_not(shows("Enter to check|waiting"));
 }
 
+Test(lessons, leave_no_copies_of_their_runs_and_know_them_after_resuming)
+{
+    session_write_file("task.plg", "env bandit algo=pg N=2; run 2; wait; run 2; set N=3; "
+                                   "exercise update>4 words change=eta; say the end; wait");
+    begin("lesson task.plg\r");
+    type("\r");
+    await("Enter to check");
+    type(KEY_F8);
+    await("screen 1 of 3 · Enter to go on");
+    type("\r");
+    await("Enter to check");
+    type("runs; say listed\r");
+    await("^ listed");
+    cr_expect(shows("\\* 2 +bandit") && !shows("^ +1 +bandit"), "%s", look(0));
+    type("step\r");
+    await("update 5 · ");
+    quit_and_resume();
+    await("`open trust`|^ trust`");
+    type("open trust\r");
+    await("Enter to check");
+    type("\r");
+    await("^ Right\\.");
+}
+
 Test(lessons, from_a_file_resume_only_when_trusted)
 {
     session_write_file("mine.plg", "say one; wait; say the second screen; wait; say three");

@@ -52,6 +52,44 @@ Test(exercise, reads_no_reply_of_the_students_and_keeps_its_own_formulas)
               "check='variance mine given' answer='define mine = r; define given = 9*r'");
 }
 
+Test(exercise, holds_every_update_to_its_own_estimator)
+{
+#define GIVEN "env stay algo=pg; define given = r; set estimator=given; "
+    succeed(GIVEN "exercise update>0 words change=eta answer='define other = r; run 2'");
+    fail_with("at update 1, the exercise keeps its own definition of given",
+              GIVEN "exercise update>0 words change=eta "
+                    "answer='define given = 2*r; run 2; define given = r'");
+}
+
+Test(exercise, goes_on_to_the_next_line_on_standard_input_too)
+{
+    char *said = output_of(1, "printf 'say a \\\\\\r\\n  b\\nbad \\\\\\n' | " POLGRAD " 2>&1");
+    cr_expect(strstr(said, "a b\n") && strstr(said, "stdin:3: no command called 'bad'"), "%s",
+              said);
+    free(said);
+}
+
+Test(exercise, a_lesson_played_again_replaces_only_its_own_unchanged_runs)
+{
+    const char script[] = "env bandit; run 2; fork eta=0.5; step; wait; algo pg; run 3; wait";
+    write_file("short.plg", script, strlen(script));
+    const struct plg_lab *lab = plg_shell_lab(session_shell());
+    succeed("env bandit; run 2; lesson short.plg; lesson short.plg 2; lesson short.plg 2");
+    cr_assert(lab->run_count == 4 && lab->runs[0]->id == 1, "%zu runs", lab->run_count);
+    const unsigned changed = lab->current->id, parent = lab->runs[1]->id;
+    succeed("set eta=0.3; use %u; fork eta=0.1; step; lesson short.plg 2", parent);
+    cr_expect(lab->run_count == 7 && plg_lab_run(lab, changed) && plg_lab_run(lab, parent));
+}
+
+Test(exercise, says_each_value_that_it_found_once)
+{
+    char *said = output_of(
+        0, POLGRAD
+        " -c 'env bandit algo=pg N=2; exercise \"N>update and N<3*update\" words answer=step'");
+    cr_expect(strstr(said, "found that N is 2 and update is 1.\n"), "%s", said);
+    free(said);
+}
+
 Test(exercise, that_fails_ends_the_script_and_names_its_line)
 {
     const char script[] =

@@ -184,16 +184,27 @@ static enum plg_status check_claim(struct plg_call *call, struct claim *claim,
     return PLG_INVALID;
 }
 
+static const struct side *side_at(const struct expectation *expected, size_t index)
+{
+    const struct claim *claim = &expected->claims[index / 2];
+    return index % 2 ? &claim->right : &claim->left;
+}
+
+static bool is_named_earlier(const struct expectation *expected, size_t index)
+{
+    const char *name = side_at(expected, index)->name;
+    for (size_t i = 0; name && i < index; i++)
+        if (side_at(expected, i)->name && strcmp(side_at(expected, i)->name, name) == 0)
+            return true;
+    return false;
+}
+
 static void say_found(struct plg_call *call, const struct expectation *expected)
 {
     struct plg_text found = {0};
-    for (size_t i = 0; i < expected->count; i++) {
-        const struct claim *claim = &expected->claims[i];
-        const char *before = i ? claim[-1].left.name : NULL;
-        if (!before || !claim->left.name || strcmp(before, claim->left.name) != 0)
-            describe(&claim->left, call->update, &found);
-        describe(&claim->right, call->update, &found);
-    }
+    for (size_t i = 0; i < 2 * expected->count; i++)
+        if (!is_named_earlier(expected, i))
+            describe(side_at(expected, i), call->update, &found);
     plg_call_say(call, PLG_STYLE_PLAIN, "The check found that %s.", plg_text_string(&found));
     plg_text_free(&found);
 }

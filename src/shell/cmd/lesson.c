@@ -7,6 +7,7 @@
 #include "shell/render.h"
 #include "shell/session.h"
 #include "view/figure_options.h"
+#include "view/view.h"
 
 struct lesson {
     const char *path, *name;
@@ -167,6 +168,16 @@ static enum plg_status locate(struct plg_call *call, struct lesson_list *lesson_
     return PLG_OK;
 }
 
+/* The ID of the first run of the play that this one goes over again, or 0 if it is a new one. */
+static unsigned find_earlier_play(struct plg_call *call, const struct lesson *lesson,
+                                  size_t first_shown)
+{
+    const struct plg_lesson_place *playing = plg_lesson_in(plg_invocation_of(call)->active->below);
+    if (first_shown == 1 && !plg_config_is(&call->lab->view, "lesson", lesson->name))
+        return 0;
+    return playing ? playing->first_earlier_run : (unsigned)plg_view_read(call->view)->first_run;
+}
+
 static enum plg_status begin(struct plg_call *call, const struct lesson *lesson, const char *text,
                              const char *closing, const char *screen, struct plg_error *error)
 {
@@ -187,9 +198,13 @@ static enum plg_status begin(struct plg_call *call, const struct lesson *lesson,
     plg_text_free(&whole);
     PLG_TRY(status);
     plg_text_add(&place.name, "%s", lesson->name);
-    plg_invocation_of(call)->active->script->lesson = place;
+    const unsigned earlier = find_earlier_play(call, lesson, place.first_shown);
     plg_call_end_waiting(call);
-    return clear_view(call, error);
+    status = clear_view(call, error);
+    place.first_run = call->lab->current->id;
+    place.first_earlier_run = earlier ? earlier : place.first_run;
+    plg_invocation_of(call)->active->script->lesson = place;
+    return status;
 }
 
 static enum plg_status play(struct plg_call *call, const char *word, const char *screen,
