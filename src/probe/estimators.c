@@ -150,8 +150,8 @@ static struct plg_estimator named(struct plg_estimator estimator)
     if (estimator.lambda < 1)
         plg_text_add(&name, estimator.lambda == USUAL_LAMBDA ? "+gae" : "+gae=%g",
                      estimator.lambda);
-    plg_text_add(&name, "%s%s", estimator.gamma_t ? "" : "+no-gamma-t",
-                 estimator.normalize ? "+normalize" : "");
+    plg_text_add(&name, "%s%s%s", estimator.gamma_t ? "" : "+no-gamma-t",
+                 estimator.normalize ? "+normalize" : "", estimator.bootstrap ? "+bootstrap" : "");
     snprintf(estimator.name, sizeof estimator.name, "%s", plg_text_string(&name));
     plg_text_free(&name);
     return estimator;
@@ -167,6 +167,7 @@ bool plg_estimators_agree(const struct plg_estimator *a, const struct plg_estima
     return a->credit == b->credit && a->baseline_choice.word == b->baseline_choice.word &&
            a->baseline_choice.number == b->baseline_choice.number && a->lambda == b->lambda &&
            a->gamma_t == b->gamma_t && a->normalize == b->normalize &&
+           a->bootstrap == b->bootstrap &&
            (!a->definition || strcmp(a->definition, b->definition) == 0);
 }
 

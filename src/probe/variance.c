@@ -61,8 +61,9 @@ static enum plg_status start_series(struct plg_variance *v, const struct plg_est
     series->estimator = *estimator;
     if (estimator->definition)
         PLG_TRY(plg_estimator_compile(&series->estimator, subject->arena, error));
+    /* A pilot's baseline knows only the rewards up to the horizon, so it cannot bootstrap. */
     series->estimator.baseline =
-        plg_is_own_critic(estimator->baseline_choice)
+        plg_is_own_critic(estimator->baseline_choice) || estimator->bootstrap
             ? subject->update.baseline
             : plg_pilot_baseline(&v->pilot, estimator->baseline_choice, subject->arena);
     PLG_TRY(plg_arena_check(subject->arena, "the baselines", error));

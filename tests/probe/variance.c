@@ -115,6 +115,27 @@ Test(variance, biases_are_found_and_labelled)
     json_decref(replies);
 }
 
+/* Every step pays 1, so a fit of the endless future leaves no advantage, and so no variance. */
+Test(variance, a_run_that_bootstraps_has_its_own_row_and_its_own_fit)
+{
+    for (const char *const *lambda = PLG_WORDS("1", "0.5"); *lambda; lambda++) {
+        json_t *replies =
+            ask("variance", 1,
+                "env \"" TEST_SOURCE_DIR
+                "/tests/pg/units.task\" pay=1 cost=0; algo pg gamma=0.9 H=5 N=16 eta=0 hidden=2 "
+                "baseline=linear baseline_memory=16 bootstrap=on gae_lambda=%s; run 150; variance "
+                "samples=100",
+                *lambda);
+        const json_t *reply = json_array_get(replies, 0), *rows = json_object_get(reply, "rows");
+        const size_t last = row_count(reply) - 1;
+        for (size_t k = 0; k <= last; k++)
+            cr_expect_eq(json_is_true(json_object_get(json_array_get(rows, k), "in_use")),
+                         k == last);
+        cr_expect_lt(cell(reply, last, "variance"), 1e-3);
+        json_decref(replies);
+    }
+}
+
 Test(variance, an_action_that_is_never_taken_is_a_bias)
 {
     const char *script = "env bandit means=1,0.5,2 policy=direct theta=0.5,0.5,0; variance gpomdp";
