@@ -79,6 +79,18 @@ bool plg_column_named(const struct plg_solver *solver, const char *name, struct 
     return false;
 }
 
+static enum plg_status fail_absent(const struct plg_solver *solver, const char *name,
+                                   struct plg_error *error)
+{
+    if (solver->params)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "%s on %s has no %s with these settings; `list metrics` names what it has",
+                        solver->algorithm->name, solver->task->type->name, name);
+    const char *reason = solver->task->absence;
+    return PLG_FAIL(error, PLG_INVALID, "no %s was saved with this run, which is only history%s%s",
+                    name, reason ? ": " : "", reason ? reason : "");
+}
+
 enum plg_status plg_column_find(const struct plg_solver *solver, const char *name,
                                 struct plg_column *column, struct plg_error *error)
 {
@@ -87,10 +99,7 @@ enum plg_status plg_column_find(const struct plg_solver *solver, const char *nam
     struct plg_suggestion suggestion = {.typed = name};
     for (size_t i = 0; any_column_at(solver, i, column); i++)
         if (is_named(column->metric, name))
-            return PLG_FAIL(error, PLG_INVALID,
-                            "%s on %s has no %s with these settings; `list metrics` names what it "
-                            "has",
-                            solver->algorithm->name, solver->task->type->name, name);
+            return fail_absent(solver, name, error);
         else if (applies(column, solver))
             plg_suggestion_offer(&suggestion, column->metric->name);
     return plg_fail_unknown("metric", &suggestion, "`list metrics` names them", error);

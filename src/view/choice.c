@@ -75,6 +75,10 @@ enum plg_status plg_pane_find(const struct plg_solver *solver, const char *name,
     size_t count;
     *pane = &plg_pane_of_metrics;
     const enum plg_status status = plg_columns_find(solver, name, columns, &count, error);
+    if (status != PLG_OK && named && !solver->params)
+        return PLG_FAIL(error, PLG_INVALID,
+                        "the %s pane needs the run's task, and this run is only history",
+                        named->name);
     if (status != PLG_OK && named)
         return PLG_FAIL(error, PLG_INVALID, "the %s pane does not apply here. %s", named->name,
                         named->help);
