@@ -10,6 +10,7 @@ static const double NARROW_SIGMA = 0.05; /* as a share of the first σ */
 static const double LOW_ENTROPY = 0.03;  /* as a share of a uniform policy's */
 static const double STILL_KL = 1e-4;
 static const double SMALL_GAP = 0.01; /* as a share of the first gap */
+static const double MOST_OF_GAIN = 0.9;
 
 static double recorded(const struct plg_run *run, const struct plg_solver *solver,
                        enum plg_pg_metric metric, uint32_t update)
@@ -34,15 +35,35 @@ static bool returns_are_alike(const struct plg_run *run, const struct plg_solver
            last == recorded(run, solver, PLG_PG_SCORE, update);
 }
 
+/* Whether the score has risen, and still has most of the largest gain that it ever had. */
+static bool keeps_its_gain(const struct plg_run *run, const struct plg_solver *solver,
+                           uint32_t update)
+{
+    const double edges[] = {1, (double)update + 1};
+    struct plg_bucket scores;
+    plg_run_buckets(run, plg_column_of_row(solver, PLG_COST_UPDATES),
+                    plg_column_of_row(solver, PLG_PG_SCORE), edges, 1, &scores);
+    const double first = recorded(run, solver, PLG_PG_SCORE, 1);
+    return scores.count > 0 && recorded(run, solver, PLG_PG_SCORE, update) - first >
+                                   MOST_OF_GAIN * (scores.max - first);
+}
+
+/* The best policy is often deterministic too. With neither a model nor a target, only the run's own
+ * past can say whether it has done well. */
+static bool seems_solved(const struct plg_run *run, const struct plg_solver *solver,
+                         uint32_t update)
+{
+    const struct plg_mixed target = solver->common.target;
+    return target.word == PLG_NO_WORD
+               ? recorded(run, solver, PLG_PG_RETURN, update) >= target.number
+               : keeps_its_gain(run, solver, update);
+}
+
 bool plg_run_is_suspect(const struct plg_run *run, uint32_t update)
 {
     const struct plg_solver *solver = run->solver;
     const struct plg_setup *setup = plg_setup_of(solver);
-    if (!setup || update == 0)
-        return false;
-    const struct plg_mixed target = solver->common.target;
-    if (target.word == PLG_NO_WORD && !setup->has_model &&
-        recorded(run, solver, PLG_PG_RETURN, update) >= target.number)
+    if (!setup || update == 0 || (!setup->has_model && seems_solved(run, solver, update)))
         return false;
     return recorded(run, solver, PLG_PG_GRAD_NORM, update) == 0 ||
            returns_are_alike(run, solver, update) || sigma_has_collapsed(run, solver, update) ||

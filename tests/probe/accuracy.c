@@ -128,6 +128,7 @@ Test(accuracy, a_run_that_has_stopped_learning_says_why)
     expect_shown("env Pendulum-v1; algo pg eta=0.5 N=16 learn_sigma=on; run 200",
                  "σ has collapsed");
     expect_shown("env CartPole-v1; algo pg eta=1; run 50", "policy has collapsed");
+    expect_shown("env CartPole-v1 target=none; algo pg eta=1; run 50", "policy has collapsed");
     expect_shown("env chain; algo pg; step", "exactly 0");
     expect_shown("env MountainCar-v0; algo pg; run 3", "Every episode earns the same");
     json_t *replies = ask("rate", 1,
