@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "linalg/subproblem.h"
+#include "pg/pg.h"
 #include "shell/command.h"
 #include "shell/support.h"
 #include "view/pane.h"
@@ -18,8 +19,8 @@ static const char *const moves[] = {"run 2", "run 2", "back 1", "set eta=0.003; 
 static const char *const witnesses[] = {"probe", "status", "print theta"};
 /* Choices of view are meant to last, so they are put back after each look. */
 static const char plain_view[] = "cursor off; watch off; layout auto braille; plot w_norm";
-/* These may go ahead of training as looks do, but they act; and the last two read the clock and
- * the last reply. */
+/* These may go ahead of training as looks do, but they act; and `seconds` reads the clock. `table`
+ * reads the last reply, so it is tried only after a command that gives one. */
 static const char *const not_looks[] = {"set",  "unset",   "pause", "wait", "quiet",
                                         "quit", "seconds", "table", NULL};
 /* These panes show what a command last found. They are drawn, but not compared. */
@@ -88,7 +89,8 @@ static json_t *reading(struct plg_shell *shell, const char *look)
     char path[16];
     plg_text_free(&printed);
     type(shell, look);
-    if (sscanf(look, "export %15s", path) == 1 && access(path, F_OK) == 0)
+    const char *export = strstr(look, "export ");
+    if (export && sscanf(export, "export %15s", path) == 1 && access(path, F_OK) == 0)
         add_file(path);
     /* Another session would keep it under a new name, and say so. */
     if (sscanf(look, "save %15s", path) == 1)
@@ -140,10 +142,17 @@ static void add_command(json_t *looks, const struct plg_shell *shell,
 
 static json_t *all_looks(const struct plg_shell *shell)
 {
-    static const char *const others[] = {
-        "export f.csv",     "export f.json w_error", "export f.npy",
-        "export f.plg",     "export f.png",          "export f.pdf",
-        "save f.workspace", "variance epoch",        "cursor 1; plot auto"};
+    static const char *const others[] = {"export f.csv",
+                                         "export f.json w_error",
+                                         "export f.npy",
+                                         "export f.plg",
+                                         "export f.png",
+                                         "export f.pdf",
+                                         "save f.workspace",
+                                         "variance epoch",
+                                         "cursor 1; plot auto",
+                                         "runs; export f.csv table",
+                                         "variance samples=40; export f.md table"};
     json_t *looks = json_array();
     for (size_t i = 0; i < PLG_COUNT_OF(others); i++)
         add_look(looks, others[i], "");
@@ -221,6 +230,15 @@ static void check_pass(struct check *check, const json_t *looks, json_t *left)
     plg_text_free(&check->typed);
 }
 
+/* Many panes need a policy, so a run without one is not blamed for refusing them. */
+static size_t excused_refusals(const struct plg_solver *solver)
+{
+    size_t count = 0;
+    for (const struct plg_pane *const *pane = plg_panes; *pane && !plg_setup_of(solver); pane++)
+        count += (*pane)->applies && !(*pane)->applies(solver);
+    return count;
+}
+
 /* Tries every look once. POLGRAD_TEST_SEED gives other orders. */
 static void check_run(const char *start, size_t looks_at_a_stop)
 {
@@ -232,10 +250,12 @@ static void check_run(const char *start, size_t looks_at_a_stop)
         check.expected[stop] = json_object();
     struct plg_shell *shell = launch(start, 1, 1);
     json_t *looks = all_looks(shell), *left = json_copy(looks);
+    const size_t excused = excused_refusals(plg_shell_lab(shell)->current->solver);
     plg_shell_free(shell);
     while (json_array_size(left) > 0)
         check_pass(&check, looks, left);
-    cr_expect_gt(check.answered, check.refused, "too many of the looks were refused");
+    cr_expect_gt(check.answered, 2 * (check.refused - excused),
+                 "too many of the looks were refused");
     for (size_t stop = 0; stop < PLG_COUNT_OF(moves); stop++)
         json_decref(check.expected[stop]);
     json_decref(looks);
