@@ -7,6 +7,18 @@ static const double FARTHEST = 10;
 /* Carrying a policy through a larger move would leave its units saturated, or deaf to that input.
  */
 static const double LARGEST_CARRY = 2;
+/* Before so many steps, a rare value may be the first sign of a range that will soon be common. */
+static const double SETTLED_STEPS = 20000;
+
+static float fixed_scale(const struct plg_env *env, size_t k)
+{
+    return env->observation_scale ? env->observation_scale[k] : 1;
+}
+
+static double reach_of(const struct plg_seen *seen)
+{
+    return fmax(seen->highest - seen->mean, seen->mean - seen->lowest);
+}
 
 struct plg_learned_scaling *plg_learned_scaling_alloc(const struct plg_env *env,
                                                       struct plg_arena *arena)
@@ -23,7 +35,7 @@ struct plg_learned_scaling *plg_learned_scaling_alloc(const struct plg_env *env,
         return NULL;
     for (size_t k = 0; k < size; k++) {
         made.next_centre[k] = env->observation_centre ? env->observation_centre[k] : 0;
-        made.next_scale[k] = env->observation_scale ? env->observation_scale[k] : 1;
+        made.next_scale[k] = fixed_scale(env, k);
         made.seen[k] = (struct plg_seen){.lowest = INFINITY, .highest = -INFINITY};
     }
     *scaling = made;
@@ -70,13 +82,22 @@ void plg_scaling_learn(struct plg_learned_scaling *scaling, const struct plg_vis
         struct plg_seen *seen = &scaling->seen[k];
         take_in(seen, samples->observation + k * samples->stride, samples->count,
                 steps / scaling->steps.all);
-        const double reach = fmax(seen->highest - seen->mean, seen->mean - seen->lowest);
-        const double spread = fmax(sqrt(seen->variance), reach / FARTHEST);
+        const double spread = fmax(sqrt(seen->variance), reach_of(seen) / FARTHEST);
         scaling->next_centre[k] = (float)seen->mean;
         /* An observation that has never varied, but for its rounding, keeps the task's scale. */
         if (spread > 1e-6 * fabs(seen->mean) + 1e-30)
             scaling->next_scale[k] = (float)(1 / spread);
     }
+}
+
+/* Whether a few rare values have widened a scale that was measured, and that suits all the rest. */
+static bool widened_by_outliers(const struct plg_learned_scaling *scaling,
+                                const struct plg_env *env, size_t k)
+{
+    const struct plg_seen *seen = &scaling->seen[k];
+    return scaling->steps.in_force >= SETTLED_STEPS && scaling->scale[k] != fixed_scale(env, k) &&
+           scaling->next_scale[k] < scaling->scale[k] &&
+           reach_of(seen) > FARTHEST * sqrt(seen->variance);
 }
 
 void plg_scaling_carry(const struct plg_learned_scaling *scaling, const struct plg_policy *policy,
@@ -85,7 +106,9 @@ void plg_scaling_carry(const struct plg_learned_scaling *scaling, const struct p
     for (size_t k = 0; k < scaling->size; k++) {
         const double scale = scaling->scale[k], factor = scale / scaling->next_scale[k];
         const double offset = ((double)scaling->next_centre[k] - scaling->centre[k]) * scale;
-        if (factor > 1 / LARGEST_CARRY && factor < LARGEST_CARRY && fabs(offset) < LARGEST_CARRY)
+        const bool small =
+            factor > 1 / LARGEST_CARRY && factor < LARGEST_CARRY && fabs(offset) < LARGEST_CARRY;
+        if (small || widened_by_outliers(scaling, policy->env, k))
             policy->kernels->change_input(policy, k, factor, offset, theta);
     }
 }

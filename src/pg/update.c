@@ -52,6 +52,15 @@ void plg_pg_advance_scaling(struct plg_pg *pg)
     plg_scaling_advance(scaling);
 }
 
+/* Adam and Adagrad have so far seen gradients in the task's own units. Where those are large, their
+ * squares would hold the steps back for thousands of updates. */
+static void forget_moments(struct plg_state *state)
+{
+    for (size_t i = 0; i < state->count; i++)
+        if (plg_name_starts_with(state->arrays[i].name, "policy_"))
+            memset(state->arrays[i].data, 0, state->arrays[i].bytes);
+}
+
 static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
                               struct plg_error *error)
 {
@@ -61,6 +70,8 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
     pg->curvature = NAN;
     draw_output(pg);
     struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
+    if (plg_scaling_is_overdue(scaling))
+        forget_moments(&pg->solver.state);
     pg->rescaled = pg->holds_scaling && plg_scaling_is_overdue(scaling);
     if (!pg->holds_scaling || pg->rescaled)
         plg_pg_advance_scaling(pg);

@@ -67,6 +67,37 @@ Test(scaling, a_rare_event_and_a_constant_stay_in_bounds)
     plg_arena_free(&arena);
 }
 
+Test(scaling, one_outlier_does_not_change_a_settled_policy)
+{
+    struct plg_pg *pg = test_pg(UNITS, "pg", COMMON "eta=0 N=1000");
+    struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
+    struct plg_evaluation before, after;
+    test_iterate(pg, 3);
+    const float scale = scaling->scale[0];
+    SUCCEED(plg_evaluate(&pg->solver, 20, true, &test_work, &before, &test_error));
+    pg->batch.visits.samples.observation[0] = 30000;
+    plg_scaling_learn(scaling, &pg->batch.visits, 12000);
+    plg_pg_advance_scaling(pg);
+    SUCCEED(plg_evaluate(&pg->solver, 20, true, &test_work, &after, &test_error));
+    cr_expect_lt(scaling->scale[0], scale / 5);
+    test_expect_close(1, &after.mean_return, &before.mean_return, 1e-5, "the return");
+    plg_solver_free(&pg->solver);
+}
+
+/* With no past, either rule moves each parameter by η, however large the first gradient was. */
+Test(scaling, a_step_rule_starts_again_when_the_first_one_comes_in)
+{
+    static const char *const rules[] = {COMMON "policy=linear eta=1e-6 optimizer=adam",
+                                        COMMON "policy=linear eta=1e-6 optimizer=adagrad"};
+    for (size_t k = 0; k < PLG_COUNT_OF(rules); k++) {
+        struct plg_pg *pg = test_pg(UNITS, "pg", rules[k]);
+        test_iterate(pg, 2);
+        for (size_t j = 0; j < pg->solver.dim; j++)
+            cr_expect_float_eq(fabs(pg->solver.theta[j] - pg->theta_before[j]), 1e-6, 1e-8);
+        plg_solver_free(&pg->solver);
+    }
+}
+
 /* A solver with no scaling, on a task that is scaled as `pg` is now. */
 static struct plg_pg *twin_of(const struct plg_pg *pg, const char *algorithm, const char *settings)
 {
