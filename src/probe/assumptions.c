@@ -28,6 +28,13 @@ enum plg_status plg_assume_bounded_task(const struct plg_setup *setup, struct pl
     return PLG_OK;
 }
 
+bool plg_steps_from_batches(const struct plg_solver *solver)
+{
+    const struct plg_setup *setup = plg_setup_of(solver);
+    return setup && setup->params.baseline.word != PLG_BASELINE_WINDOW &&
+           setup->params.baseline.word != PLG_BASELINE_TD;
+}
+
 bool plg_solver_samples(const struct plg_solver *solver)
 {
     return plg_setup_of(solver)->sampled;
@@ -59,7 +66,7 @@ static void want_bare_estimate(const struct plg_setup *setup, bool or_reinforce,
     want(wanted, setup->recursive && isfinite(estimator->weight_cap), "weight_cap=none");
 }
 
-static bool is_among(const struct plg_algorithm *algorithm, const char *const *names)
+bool plg_algorithm_is_among(const struct plg_algorithm *algorithm, const char *const *names)
 {
     while (*names && strcmp(*names, algorithm->name) != 0)
         names++;
@@ -71,7 +78,7 @@ enum plg_status plg_assume_method(const struct plg_solver *solver, struct plg_as
 {
     const struct plg_setup *setup = plg_setup_of(solver);
     const struct plg_pg_params *params = &setup->params;
-    if (!is_among(solver->algorithm, method.algorithms))
+    if (!plg_algorithm_is_among(solver->algorithm, method.algorithms))
         return PLG_FAIL(error, PLG_DIVERGED, "it is about %s, and this run is of %s%s",
                         method.algorithms[0], solver->algorithm->formula ? "the file " : "",
                         solver->algorithm->name);

@@ -53,12 +53,21 @@ static enum plg_status start(struct plg_finding *finding, const struct plg_work 
     return PLG_OK;
 }
 
+/* The algorithms that each method's proofs can cover, beginning with the method itself. */
+static const char *const algorithms[][4] = {[PLG_LIU_PG] = {"pg", "reinforce", "srvr-pg"},
+                                            [PLG_LIU_NPG] = {"npg", "srvr-npg", "trpo"},
+                                            [PLG_LIU_SRVR_PG] = {"srvr-pg"},
+                                            [PLG_LIU_SRVR_NPG] = {"srvr-npg"}};
+
+const char *plg_liu_stand_in(const struct plg_solver *solver)
+{
+    const char *const *names = algorithms[plg_liu_method_of(plg_setup_of(solver))];
+    return plg_algorithm_is_among(solver->algorithm, names) ? NULL : names[0];
+}
+
 static enum plg_status check(struct plg_finding *finding, struct plg_error *error)
 {
     const struct plg_liu_finding *own = finding->own;
-    const char *const *const algorithms[] = {PLG_WORDS("pg", "reinforce", "srvr-pg"),
-                                             PLG_WORDS("npg", "srvr-npg", "trpo"),
-                                             PLG_WORDS("srvr-pg"), PLG_WORDS("srvr-npg")};
     /* NPG's proof asks only how far w is from w*, whatever estimate it came from. */
     const struct plg_assumed_method method = {algorithms[own->method], PLG_SCHEDULE_CONSTANT,
                                               .bare_estimate = own->method != PLG_LIU_NPG};
@@ -231,10 +240,11 @@ static void right(const struct plg_finding *finding, uint32_t k, double terms[PL
     }
 }
 
-#define SUITS(name, method)                                                                 \
-    static bool name(const struct plg_solver *solver)                                       \
-    {                                                                                       \
-        return plg_setup_of(solver) && plg_liu_method_of(plg_setup_of(solver)) == (method); \
+#define SUITS(name, method)                                         \
+    static bool name(const struct plg_solver *solver)               \
+    {                                                               \
+        return plg_steps_from_batches(solver) &&                    \
+               plg_liu_method_of(plg_setup_of(solver)) == (method); \
     }
 SUITS(like_pg, PLG_LIU_PG)
 SUITS(like_npg, PLG_LIU_NPG)

@@ -226,7 +226,7 @@ static enum plg_status prescribe(struct plg_finding *finding, double eps,
 
 static bool suits(const struct plg_solver *solver)
 {
-    return plg_setup_of(solver) && plg_has_subproblem(plg_setup_of(solver));
+    return plg_steps_from_batches(solver) && plg_has_subproblem(plg_setup_of(solver));
 }
 
 #define SHARED(geometric)                                                                     \

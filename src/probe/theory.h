@@ -31,6 +31,8 @@ struct plg_liu_finding {
 /* The method nearest to the run's algorithm, and its theorems. */
 enum plg_liu_method plg_liu_method_of(const struct plg_setup *setup);
 const struct plg_theorem *plg_liu_theorem_of(const struct plg_setup *setup, bool global);
+/* That method's name if its theorems cannot cover the run's algorithm, and otherwise NULL. */
+const char *plg_liu_stand_in(const struct plg_solver *solver);
 
 /* The `prescribe` of them all. A global theorem is about a run from the first iterate, and takes
  * its constants there. A stationarity theorem is about one from the subject's θ. */

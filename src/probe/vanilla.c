@@ -306,7 +306,8 @@ static enum plg_status prescribe(struct plg_finding *finding, double eps,
 static bool suits(const struct plg_solver *solver)
 {
     const struct plg_setup *setup = plg_setup_of(solver);
-    return setup && setup->direction == PLG_DIRECTION_PLAIN && !setup->recursive;
+    return plg_steps_from_batches(solver) && setup->direction == PLG_DIRECTION_PLAIN &&
+           !setup->recursive;
 }
 
 #define SHARED(which)                                                                         \

@@ -343,6 +343,27 @@ Test(theorems, the_global_settings_are_those_of_the_start)
     cr_expect_str_eq(label_of(succeed("algo pg; theory"), "settings", "eta"), "exact");
 }
 
+Test(theorems, none_is_offered_for_a_method_without_fresh_batches)
+{
+    const char *const cases[][3] = {{"reuse-npg", "4.9", "linear"}, {"actor-critic", "E.1", "pl"}};
+    for (size_t i = 0; i < PLG_COUNT_OF(cases); i++) {
+        const json_t *reply = succeed("env twostate algo=%s; run 5; theory", cases[i][0]);
+        cr_expect(json_is_false(json_object_get(reply, "applies")));
+        cr_expect_null(json_object_get(reply, "settings"));
+        cr_expect_gt(constant(succeed("theory constants"), "G"), 0);
+        cr_expect(json_is_true(json_object_get(succeed("bound"), "holds")));
+        for (size_t k = 1; k < 3; k++)
+            fail_with("does not cover", "theory %s", cases[i][k]);
+    }
+}
+
+Test(theorems, those_of_the_nearest_method_say_whose_they_are)
+{
+    cr_expect(says(succeed("env twostate algo=ppo; theory"), "about pg, and do not cover ppo"));
+    for (const char *const *name = PLG_WORDS("pg", "npg", "srvr-pg", "srvr-npg"); *name; name++)
+        cr_expect(!says(succeed("env twostate algo=%s; theory", *name), "do not cover"));
+}
+
 Test(theorems, no_run_arrives_under_a_floor_above_its_first_gap)
 {
     succeed("env garnet features=8; algo npg" EXACT " schedule=geometric; run 40");

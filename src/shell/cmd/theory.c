@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "probe/assumptions.h"
 #include "run/bound.h"
 #include "shell/inquiry.h"
 #include "shell/render.h"
@@ -179,6 +180,11 @@ static void explain_overview(struct plg_call *call, const struct plg_finding *gl
                              const struct plg_arrivals *arrivals, bool damped)
 {
     const struct plg_subject *subject = global->subject;
+    const char *stand_in = plg_liu_stand_in(subject->solver);
+    if (stand_in)
+        plg_call_say(call, PLG_STYLE_WARNING, "These theorems are about %s, and do not cover %s%s.",
+                     stand_in, subject->solver->algorithm->formula ? "the file " : "",
+                     subject->solver->algorithm->name);
     tell_arrivals(call, global, arrivals);
     plg_call_say(
         call, PLG_STYLE_NOTE,
@@ -219,11 +225,27 @@ static enum plg_status tell_overview(struct plg_call *call, const struct plg_sub
     return PLG_OK;
 }
 
+static enum plg_status decline_overview(struct plg_call *call)
+{
+    static const char reason[] = "its steps do not come from a fresh batch at one θ";
+    plg_call_say(call, PLG_STYLE_PLAIN, "No theorem here prescribes settings for %s, since %s.",
+                 call->run->solver->algorithm->name, reason);
+    plg_call_say(call, PLG_STYLE_NOTE,
+                 "`bound` gives Proposition 4.5, which is about any steps, `probe` shows the error "
+                 "of u, and `theory constants` lists the constants.");
+    plg_put_flag(call->result, "applies", false);
+    plg_put_string(call->result, "reason", reason);
+    call->terse = true;
+    return PLG_OK;
+}
+
 static enum plg_status theory_start(struct plg_call *call, struct plg_error *error)
 {
     struct theory_call *c = call->data;
     const struct plg_solver *solver = call->run->solver;
     const char *name = call->count ? call->words[0] : NULL;
+    if (plg_setup_of(solver) && !name && !plg_steps_from_batches(solver))
+        return decline_overview(call);
     if (plg_setup_of(solver) && (!name || plg_name_equals(name, "constants"))) {
         c->inquiry.answer = tell_overview;
         return plg_call_inquire(call);
