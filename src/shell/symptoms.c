@@ -4,6 +4,7 @@
 
 #include "pg/pg.h"
 #include "plot/figure.h"
+#include "probe/assumptions.h"
 #include "run/measure.h"
 
 static const double NARROW_SIGMA = 0.05; /* as a share of the first σ */
@@ -123,6 +124,7 @@ bool plg_call_note_symptoms(struct plg_call *call, struct plg_replay *replay, ui
     if (!(narrow || certain || flat || returns_are_alike(run, solver, update)) ||
         is_near_the_best(replay, update, work))
         return false;
+    const char *more = plg_steps_from_batches(solver) ? "Raise N or H." : "Run longer, or raise H.";
     if (narrow)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "σ has collapsed to %s, so the policy hardly explores. Start again with a "
@@ -136,11 +138,13 @@ bool plg_call_note_symptoms(struct plg_call *call, struct plg_replay *replay, ui
     else if (!flat)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "Every episode earns the same, as when none finds the goal, so u is only "
-                     "noise. Raise N or H.");
+                     "noise. %s",
+                     more);
     else if (sampled)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "The gradient is exactly 0: no episode of the batch did better than another, "
-                     "as when none finds a reward. Raise N or H.");
+                     "as when none finds a reward. %s",
+                     more);
     else
         plg_call_say(call, PLG_STYLE_NOTE,
                      "The gradient is exactly 0, so θ is at a stationary point that is not the "

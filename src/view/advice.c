@@ -19,6 +19,9 @@ static const struct plg_advice
     stale =
         {"u is noisy and biased",
          "Most gain is lost in u: a larger window lowers its noise, and a smaller one its bias."},
+    one_episode = {"u is noisy and biased",
+                   "Most gain is lost in u, which is from one episode: a larger trace lowers its "
+                   "bias, and a smaller eta averages more of its noise away."},
     fisher = {"noisy F: raise kept_steps",
               "Most gain is lost to the noise in F: raise kept_steps or damping."},
     few_draws = {"few draws: raise T",
@@ -49,6 +52,8 @@ static const struct plg_advice *for_the_estimate(const struct plg_setup *setup)
 {
     if (setup->params.baseline.word == PLG_BASELINE_WINDOW)
         return &stale;
+    if (setup->params.baseline.word == PLG_BASELINE_TD)
+        return &one_episode;
     if ((!setup->estimator.definition && plg_estimator_may_be_biased(&setup->estimator)))
         return &bias;
     return setup->recursive ? &recursive_noise : &noise;

@@ -140,6 +140,15 @@ Test(accuracy, a_run_that_has_stopped_learning_says_why)
     json_decref(replies);
 }
 
+Test(accuracy, a_method_that_draws_one_episode_is_not_told_to_raise_N)
+{
+    expect_shown("env chain; algo pg; step", "Raise N");
+    expect_shown("env chain; algo actor-critic; step", "Run longer");
+    expect_shown("env chain; algo reuse-npg; step", "Run longer");
+    expect_shown("env garnet; algo actor-critic; run 20; step", "a larger trace");
+    expect_shown("env garnet algo=actor-critic eta=1 entropy=0.2; run 1000; rate", "plot critic");
+}
+
 Test(accuracy, a_run_that_has_learnt_has_no_symptom)
 {
     json_t *replies = ask("run", 1,

@@ -5,6 +5,7 @@
 
 #include "pg/pg.h"
 #include "pg/setup.h"
+#include "probe/assumptions.h"
 #include "run/measure.h"
 #include "shell/symptoms.h"
 
@@ -27,6 +28,9 @@ static const double TINY_KL = 1e-6;
 static const char *remedy_for(const struct plg_solver *solver)
 {
     const struct plg_setup *setup = plg_setup_of(solver);
+    if (setup && !plg_steps_from_batches(solver))
+        return "Noise or bias in the steps is the usual cause: lower eta, and see `plot critic`. "
+               "`probe` says what the last step lost most to.";
     if (setup && setup->sampled)
         return "Noise or bias in the steps is the usual cause: raise N, lower eta or try "
                "schedule=sqrt. `probe` says what the last step lost most to.";
