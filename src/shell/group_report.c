@@ -38,7 +38,10 @@ static void put_mean(json_t *fields, const char *key, const char *stem, struct p
 void plg_put_summary(json_t *fields, const struct plg_group *group,
                      const struct plg_row_summary *summary, const struct plg_row_summary *next)
 {
-    plg_put_count(fields, "rank", summary->rank);
+    if (summary->seeds > 0)
+        plg_put_count(fields, "rank", summary->rank);
+    else
+        plg_put_number(fields, "rank", NAN);
     plg_put_count(fields, "seeds", summary->seeds);
     put_mean(fields, "final", "final", summary->final);
     put_mean(fields, "auc", "auc", summary->auc);
@@ -341,8 +344,11 @@ static void warn(struct plg_call *call, const struct plg_group *group,
             break;
         }
     if (group->trained < plg_group_trials(group))
-        plg_call_say(call, PLG_STYLE_WARNING, "This is from %zu of the %zu runs.", group->trained,
-                     plg_group_trials(group));
+        plg_call_say(call, PLG_STYLE_WARNING, "This is from %zu of the %zu runs.%s", group->trained,
+                     plg_group_trials(group),
+                     call->stopped && best[group->row_count - 1].seeds == 0
+                         ? " A smaller budget= ends each run sooner."
+                         : "");
 }
 
 enum plg_status plg_call_report_group(struct plg_call *call, const struct plg_group *group,

@@ -102,3 +102,13 @@ Test(tune, a_comparison_shows_progress_and_stopping_keeps_what_has_ended)
     type(KEY_PAGE_DOWN);
     cr_expect_gt(await_number("This is from ([0-9]+) of the 200000 runs"), 1);
 }
+
+Test(tune, a_stopped_comparison_does_not_rank_a_row_with_no_ended_seed)
+{
+    start("env cartpole; compare npg:N=500 reuse-npg budget=50000traj\r");
+    resize(130, 30); /* for the column of ranks */
+    await("0 to [1-9]");
+    type(CONTROL_C);
+    await("- +reuse-npg +0 ");
+    await("A smaller budget=");
+}
