@@ -170,7 +170,7 @@ static double plain_episode_step(const struct model_run *c, const struct plg_con
 {
     const bool whole_return = plg_config_is(config, "estimator", "reinforce");
     if (!c->states)
-        return gain_step(c) / (whole_return ? 10 : 1);
+        return gain_step(c) / (whole_return ? 100 : 1);
     const double H = strtod(plg_resolved(config, config, "H"), NULL);
     const double whole = reward_density(c->mdp) * fmin(H, 1 / (1 - c->gamma)) * sqrt(H);
     const double size = whole_return ? fmax(whole, 3) : 1;

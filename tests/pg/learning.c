@@ -73,3 +73,24 @@ Test(learning, the_textbook_methods_solve_the_classroom_tasks)
     expect_solved("CliffWalking-v1", "actor-critic");
     expect_solved("CartPole-v1", "actor-critic");
 }
+
+/* Plain steps can learn a task and then lose it, so this looks at the end of the budget. */
+Test(learning, the_textbook_methods_end_their_budgets_well)
+{
+    static const struct {
+        const char *task, *algorithm;
+        double least;
+    } cases[] = {{"cartpole", "actor-critic", 800}, {"lqr", "reinforce", -45}};
+    for (size_t k = 0; k < PLG_COUNT_OF(cases); k++) {
+        int good = 0;
+        for (int seed = 1001; seed <= 1010; seed++) {
+            char settings[32];
+            snprintf(settings, sizeof settings, "seed=%d", seed);
+            struct plg_pg *pg = test_pg(cases[k].task, cases[k].algorithm, settings);
+            test_iterate(pg, (uint32_t)pg->solver.common.budget.count);
+            good += pg->solver.row[pg->solver.score] >= cases[k].least;
+            plg_solver_free(&pg->solver);
+        }
+        cr_expect_geq(good, 8, "%s: %d of 10", cases[k].task, good);
+    }
+}

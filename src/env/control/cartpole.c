@@ -74,7 +74,8 @@ static const char *const tuned[] = {
     "storm-pg", "eta=0.012 N=16 B=8 beta1=0.7",
     "page-pg", "eta=0.01 N=16 B=4 page_p=0.33 beta1=0.7 budget=1000traj",
     "reinforce", "eta=2e-6 budget=4000traj pace=200",
-    "actor-critic", "eta=5e-5 pace=60",
+    /* Plain steps grow as σ narrows, so a larger η wrecks the policy within the budget. */
+    "actor-critic", "eta=2e-5 pace=60",
     "npg", "eta=0.02 N=10",
     "srvr-npg", "eta=0.004 N=16 B=4 m=4",
     "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.015 "
