@@ -18,6 +18,9 @@ import polgrad
 SOURCE = Path(__file__).resolve().parents[2]
 ENDLESS = "run 100000000"
 
+# A shell starts a job in the background with this signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 # It prints half a line, which would spoil the next reply if they shared a stream.
 NOISY_PLUGIN = """
 #include <stdio.h>
