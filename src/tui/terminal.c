@@ -14,6 +14,7 @@
 #undef columns
 #undef lines
 
+#include "base/hash.h"
 #include "tui/colours.h"
 #include "tui/encode.h"
 #include "tui/keyboard.h"
@@ -112,13 +113,6 @@ static bool can_move_cursor(void)
     return can;
 }
 
-/* ncurses would move the log by scrolling, and some terminals would move the pictures with it. */
-static void forbid_scrolling(void)
-{
-    change_scroll_region = scroll_forward = scroll_reverse = parm_index = parm_rindex = NULL;
-    insert_line = delete_line = parm_insert_line = parm_delete_line = NULL;
-}
-
 /* A terminal that prints a question has it wiped by the first frame. */
 static void ask_first_questions(void)
 {
@@ -139,8 +133,6 @@ bool plg_terminal_take_answers(void)
         return false;
     others = answers->others;
     answered = answers->count > 0;
-    if (answers->sixel || answers->kitty)
-        forbid_scrolling();
     prepare_rescue();
     plg_colours_follow(answers);
     return true;
@@ -205,8 +197,25 @@ void plg_terminal_close(void)
     screen = NULL;
 }
 
+/* ncurses would move the log by scrolling, and some terminals would move the pictures with it. It
+ * finds nothing to scroll if it has forgotten what every changed line held. */
+static void forget_changed_lines(const struct plg_cells *sheet)
+{
+    static uint64_t shown[MAX_LINES];
+    for (int line = 0; line < sheet->lines; line++) {
+        uint64_t hash = 0;
+        for (int column = 0; column < sheet->columns; column++)
+            hash += plg_hash_mix(plg_cells_at(sheet, column, line)->glyph, (uint64_t)column);
+        if (hash != shown[line])
+            wredrawln(stdscr, line, 1);
+        shown[line] = hash;
+    }
+}
+
 void plg_terminal_show(const struct plg_cells *sheet, int cursor_column, int cursor_line)
 {
+    if (plg_answers()->sixel || plg_answers()->kitty)
+        forget_changed_lines(sheet);
     erase();
     for (int line = 0; line < sheet->lines; line++)
         for (int column = 0; column < sheet->columns; column++) {

@@ -180,6 +180,10 @@ static void take_token(struct graphics *graphics, VTerm *terminal, char *token, 
         answer(graphics, token);
     if (strncmp(token, "\033[?1002", 7) == 0)
         graphics->mouse = token[7] == 'h';
+    const bool scrolls =
+        strcmp(token, "\033M") == 0 || (strncmp(token, "\033[", 2) == 0 && !strchr(token, '?') &&
+                                        strchr("STLM", token[length - 1]));
+    graphics->scrolls += scrolls;
     if (kitty)
         take_kitty(graphics, terminal, token + 3);
     else if (strncmp(token, "\033P", 2) == 0)

@@ -24,6 +24,7 @@ struct image {
 
 /* Starts zeroed, but for the model. */
 struct graphics {
+    size_t scrolls; /* sequences that move lines, and in some terminals pictures with them */
     struct graphics_model model;
     struct plg_text answers; /* for the owner to deliver */
     const char *fault;       /* the first thing that a terminal would not have liked */

@@ -1,6 +1,7 @@
 /* The panes in pixels, as a terminal decodes them. */
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
@@ -203,6 +204,23 @@ Test(pictures, make_way_for_text_and_follow_a_resize)
         AWAIT(!shows(CURVE) && panes_covered());
         quit();
     }
+}
+
+Test(pictures, are_never_scrolled_with_the_log)
+{
+    start(models[0], NULL);
+    session.graphics.scrolls = 0;
+    for (int turn = 0; turn < 4; turn++) {
+        char keys[120], last[16];
+        snprintf(keys, sizeof keys,
+                 turn % 2 ? "say z%d\r" : "say a%d; say b; say c; say d; say e; say z%d\r", turn,
+                 turn);
+        snprintf(last, sizeof last, "^ z%d", turn);
+        type(keys);
+        await(last);
+    }
+    cr_expect_eq(session.graphics.scrolls, 0);
+    quit();
 }
 
 Test(pictures, survive_control_c_and_go_with_control_z)
