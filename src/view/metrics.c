@@ -13,6 +13,13 @@ enum { MAX_MARKS = 200, LONGEST_DIFFERENCE = 24 };
 
 /* "2 npg", with what sets it apart from another run of that algorithm. A picture has no use for the
  * ID unless nothing else does. */
+/* A setting that no update has used yet says nothing about the curve. It is retained. */
+static struct plg_plan *plan_of_curve(const struct plg_run *run)
+{
+    const uint32_t update = plg_run_standing(run).update;
+    return update > 0 ? plg_run_plan_at(run, update, &(uint32_t){0}) : plg_plan_retain(run->plan);
+}
+
 void plg_scene_name_run(const struct plg_scene *scene, const struct plg_run *run,
                         struct plg_text *out)
 {
@@ -26,7 +33,10 @@ void plg_scene_name_run(const struct plg_scene *scene, const struct plg_run *run
             strcmp(scene->runs[i]->plan->algorithm->name, run->plan->algorithm->name) == 0)
             other = scene->runs[i];
     struct plg_text difference = {0};
-    plg_plans_describe_change(other->plan, run->plan, &difference);
+    struct plg_plan *from = plan_of_curve(other), *to = plan_of_curve(run);
+    plg_plans_describe_change(from, to, &difference);
+    plg_plan_release(from);
+    plg_plan_release(to);
     const char *text = plg_text_string(&difference);
     size_t kept = plg_text_fit(text, LONGEST_DIFFERENCE, false);
     /* A setting is named whole or not at all, unless it is the first. */

@@ -231,7 +231,8 @@ static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
                 plg_layer_add(
                     labels, (struct plg_datum){label.x, y + 0.7, .text = likeliest_move(mdp, pi)});
             else
-                plg_text_add(&text, "%s", likeliest_move(mdp, pi));
+                plg_text_add(&text, "%s%s", likeliest_move(mdp, pi),
+                             numbered && scene->columns >= 9 * (int)grid->columns ? " " : "");
             if (numbered)
                 plg_text_add(&text, "%s", plg_number_brief(policy_values->V[s], 2).text);
             if (numbered && stacked)
