@@ -68,7 +68,7 @@ static const char *const tuned[] = {
     "actor-critic", "budget=200traj",
     "npg", "eta=0.055 N=10",
     "srvr-npg", "eta=0.002 N=16 B=4 damping=0.2",
-    "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.005 "
+    "reuse-npg", ("window=20 window_steps=3000 rounds=3 critic_features=48 eta=0.0025 "
                   "schedule_scale=30 max_scale=0.003 gamma=0.9995 gae_lambda=0.3 damping=0.054 "
                   "critic_lambda=0.95 critic_ridge=5e-5 critic_frequency=1.2 budget=150traj "
                   "pace=10"),
