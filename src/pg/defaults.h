@@ -6,6 +6,8 @@
 
 void plg_pg_defaults(const struct plg_task *task, const struct plg_algorithm *algorithm,
                      const struct plg_config *typed, struct plg_config *config);
+/* What stands in for a task's tuned settings under that name, or NULL. */
+const char *plg_general_defaults(const struct plg_task *task, const char *name);
 /* The task's tuned settings under that name, or else the general ones that suit it; may be NULL. */
 const char *plg_pg_tuned(const struct plg_task *task, const char *name);
 /* The last layer before the rules about typed settings. */

@@ -14,6 +14,7 @@ libpolgrad_a_SOURCES += \
 	src/pg/formula/batches.c \
 	src/pg/formula/evaluate.c \
 	src/pg/formula/stage.c \
+	src/pg/general_defaults.c \
 	src/pg/metrics.c \
 	src/pg/model_defaults.c \
 	src/pg/online/actor_critic.c \
