@@ -41,10 +41,29 @@ static void skip_gaps(struct plg_script_reader *reader)
     }
 }
 
+/* Whether a comment has begun on the line that reaches `end`. A quote may be open still. */
+static bool in_comment(const char *text, const char *end)
+{
+    const char *line = end;
+    while (line > text && line[-1] != '\n')
+        line--;
+    for (const char *at = line; at < end; at++) {
+        if (*at == '#')
+            return true;
+        const char *closing =
+            closing_quote(line, at) ? memchr(at + 1, *at, (size_t)(end - at - 1)) : at;
+        if (!closing)
+            return false;
+        at = closing;
+    }
+    return false;
+}
+
 bool plg_line_goes_on(const char *line)
 {
     const char *mark = strrchr(line, '\\');
-    return mark && mark > line && mark[-1] == ' ' && mark[1 + strspn(mark + 1, " \t\r")] == '\n';
+    return mark && mark > line && mark[-1] == ' ' && mark[1 + strspn(mark + 1, " \t\r")] == '\n' &&
+           !in_comment(line, mark);
 }
 
 void plg_lines_join(char *text)
@@ -54,7 +73,7 @@ void plg_lines_join(char *text)
     for (const char *at = text; *at;) {
         const bool marked = *at == '\\' && out > text && out[-1] == ' ';
         const char *end = marked ? at + 1 + strspn(at + 1, " \t\r") : at;
-        if (marked && *end == '\n') {
+        if (marked && *end == '\n' && !in_comment(text, out)) {
             at = end + 1 + strspn(end + 1, SPACES);
             breaks++;
             continue;

@@ -69,6 +69,17 @@ Test(exercise, goes_on_to_the_next_line_on_standard_input_too)
     free(said);
 }
 
+Test(exercise, a_comment_never_goes_on_to_the_next_line)
+{
+    static const char script[] = "# it's in C: \\\nsay one # and \\\nsay \"two # \\\n three\"\n";
+    write_file("a.plg", script, strlen(script));
+    for (const char *const *way = PLG_WORDS("a.plg </dev/null", "<a.plg"); *way; way++) {
+        char *said = output_of(0, POLGRAD " %s", *way);
+        cr_expect_str_eq(said, "one\ntwo # three\n", "%s: %s", *way, said);
+        free(said);
+    }
+}
+
 Test(exercise, a_lesson_played_again_replaces_only_its_own_unchanged_runs)
 {
     const char script[] = "env bandit; run 2; fork eta=0.5; step; wait; algo pg; run 3; wait";
