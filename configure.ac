@@ -1,4 +1,4 @@
-AC_INIT([polgrad], [0.1.0])
+AC_INIT([polgrad], [0.2.0])
 AC_CONFIG_AUX_DIR([.aux])
 AC_CONFIG_SRCDIR([src/base/error.c])
 AC_CONFIG_HEADERS([config.h])

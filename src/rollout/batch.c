@@ -34,7 +34,7 @@ static bool is_wanted(const struct plg_batch_request *request, enum sum sum)
     const bool weighted = sum == SUM_GW || sum == SUM_GW_OF_ONES;
     const bool of_ones = sum == SUM_G_OF_ONES || sum == SUM_GW_OF_ONES;
     return (weighted ? request->weighted_gradient : request->gradient) &&
-           (!of_ones || request->estimator->normalize);
+           (!of_ones || (request->estimator && request->estimator->normalize));
 }
 
 /* A run of trajectories, split evenly into blocks. */
