@@ -4,6 +4,8 @@
 
 #include "plot/picture.h"
 
+#define PLG_HOLD_DRAWING "\033[?2026h"
+#define PLG_RESUME_DRAWING "\033[?2026l"
 #define PLG_KITTY_DELETE_ALL "\033_Ga=d,d=A,q=2\033\\"
 
 /* Both set `out->failed` if memory runs out. Keep a sixel's height a multiple of 6. */

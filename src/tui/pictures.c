@@ -134,6 +134,9 @@ static void send_tiles(struct plg_pictures *pictures, size_t room)
 {
     const struct plg_text *tiles = &pictures->painter.tiles;
     struct plg_text burst = {0};
+    /* Kitty's tiles are removed and then sent again, so it must not draw in between. */
+    const bool at_once = pictures->area.protocol == PLG_KITTY;
+    plg_text_add(&burst, "%s", at_once ? PLG_HOLD_DRAWING : "");
     plg_terminal_put_cursor_by(&burst);
     do {
         const char *tile = tiles->data + pictures->sent;
@@ -142,6 +145,7 @@ static void send_tiles(struct plg_pictures *pictures, size_t room)
         pictures->sent += length + 1;
     } while (pictures->sent < tiles->length && burst.length < room);
     plg_terminal_bring_cursor_back(&burst);
+    plg_text_add(&burst, "%s", at_once ? PLG_RESUME_DRAWING : "");
     pictures->failed |= burst.failed;
     if (!burst.failed)
         plg_link_send(burst.data, burst.length);

@@ -65,7 +65,7 @@ void plg_terminal_cell_size(int *width, int *height)
 /* Kitty's pictures outlive the text. */
 static const char *picture_removal(void)
 {
-    return plg_answers()->kitty ? PLG_KITTY_DELETE_ALL : "";
+    return plg_answers()->kitty ? PLG_KITTY_DELETE_ALL PLG_RESUME_DRAWING : "";
 }
 
 static void prepare_rescue(void)

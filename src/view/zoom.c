@@ -52,7 +52,7 @@ static struct plg_range range_of(const struct plg_scale *scale)
 static void take_up(struct plg_zoom *zoom, const struct plg_page *page, size_t figure,
                     const struct plg_mapping *mapping)
 {
-    if (zoom->figures >> figure & 1)
+    if (figure >= PLG_MAX_PANES || zoom->figures >> figure & 1)
         return;
     zoom->figures = 1U << figure;
     for (size_t i = 0; page->panes[figure] == &plg_pane_of_metrics && i < page->count; i++)
