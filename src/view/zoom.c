@@ -52,11 +52,11 @@ static struct plg_range range_of(const struct plg_scale *scale)
 static void take_up(struct plg_zoom *zoom, const struct plg_page *page, size_t figure,
                     const struct plg_mapping *mapping)
 {
-    if (figure >= PLG_MAX_PANES || zoom->figures >> figure & 1)
+    if (zoom->figures >> figure & 1)
         return;
     zoom->figures = 1U << figure;
-    for (size_t i = 0; page->panes[figure] == &plg_pane_of_metrics && i < page->count; i++)
-        zoom->figures |= (unsigned)(page->panes[i] == &plg_pane_of_metrics) << i;
+    for (size_t i = 0; page->panes[figure] == &plg_pane_of_metrics && i < PLG_MAX_PANES; i++)
+        zoom->figures |= (unsigned)(i < page->count && page->panes[i] == &plg_pane_of_metrics) << i;
     zoom->both_ways = is_map(page, figure);
     zoom->x = zoom->whole_x = range_of(&mapping->x);
     zoom->y = zoom->whole_y = range_of(&mapping->y);
