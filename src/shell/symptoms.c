@@ -121,10 +121,11 @@ bool plg_call_note_symptoms(struct plg_call *call, struct plg_replay *replay, ui
     const bool certain =
         plg_setup_of(solver)->env->actions > 1 && entropy_share(solver, work) < LOW_ENTROPY;
     const bool flat = recorded(run, solver, PLG_PG_GRAD_NORM, update) == 0;
+    const char *more = plg_steps_from_batches(solver) ? "Raise N or H." : "Run longer, or raise H.";
+    /* Measuring moves the replay, which may free the solver, so it comes last. */
     if (!(narrow || certain || flat || returns_are_alike(run, solver, update)) ||
         is_near_the_best(replay, update, work))
         return false;
-    const char *more = plg_steps_from_batches(solver) ? "Raise N or H." : "Run longer, or raise H.";
     if (narrow)
         plg_call_say(call, PLG_STYLE_NOTE,
                      "σ has collapsed to %s, so the policy hardly explores. Start again with a "
