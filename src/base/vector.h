@@ -51,16 +51,33 @@ static inline void plg_axpy(size_t n, double a, const double *x, double *y)
     cblas_daxpy((blasint)n, a, x, 1, y, 1);
 }
 
-static inline void plg_scale(size_t n, double a, double *x)
+/* y = a x */
+static inline void plg_scale_into(size_t n, double a, const double *x, double *y)
 {
     for (size_t i = 0; i < n; i++)
-        x[i] *= a;
+        y[i] = a * x[i];
+}
+
+static inline void plg_scale(size_t n, double a, double *x)
+{
+    plg_scale_into(n, a, x, x);
 }
 
 static inline double plg_distance(size_t n, const double *x, const double *y)
 {
+    /* Long stretches are summed in parts, which the processor can overlap. */
+    enum { PARTS = 16, STRETCH = 1024 };
     double square = 0;
-    for (size_t i = 0; i < n; i++)
+    size_t i = 0;
+    for (; i + STRETCH <= n; i += STRETCH) {
+        double parts[PARTS] = {0};
+        for (size_t j = i; j < i + STRETCH; j += PARTS)
+            for (size_t k = 0; k < PARTS; k++)
+                parts[k] += (x[j + k] - y[j + k]) * (x[j + k] - y[j + k]);
+        for (size_t k = 0; k < PARTS; k++)
+            square += parts[k];
+    }
+    for (; i < n; i++)
         square += (x[i] - y[i]) * (x[i] - y[i]);
     return sqrt(square);
 }

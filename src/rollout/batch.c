@@ -17,6 +17,7 @@ enum { SLOTS_PER_WORKER = 8 };
 /* All that further threads may take, so that settings which fit with one thread fit with many. */
 static const double HELPERS_BYTES = (double)PLG_ARENA_LIMIT / 4;
 static const double KEPT_BYTES = 256e6;
+static const struct plg_standardisation AS_THEY_ARE = {0, 1};
 
 double plg_window_mean(const struct plg_window *window)
 {
@@ -44,6 +45,12 @@ struct batch_round {
     const struct plg_work *work;
     size_t first, count, blocks, visits;
 };
+
+/* Then its block's visits go straight to the request. */
+static bool is_only_block(const struct batch_round *round)
+{
+    return round->first == 0 && round->blocks == 1;
+}
 
 static void sum_scores(const struct plg_batch_request *request, struct plg_sampler_worker *worker,
                        enum sum sum, struct plg_block_sums *slot)
@@ -94,6 +101,12 @@ static void estimate(const struct plg_batch_request *request, struct plg_sampler
     }
 }
 
+/* Rounded down. A batch of one block needs no division, which would show on a bandit. */
+static size_t share_of(size_t total, size_t part, size_t whole)
+{
+    return part == 0 ? 0 : part == whole ? total : total * part / whole;
+}
+
 static enum plg_status run_block(void *context, size_t index, size_t slot_index,
                                  size_t worker_index, struct plg_error *error)
 {
@@ -104,8 +117,8 @@ static enum plg_status run_block(void *context, size_t index, size_t slot_index,
         kept ? &round->sampler->kept[index] : &round->sampler->workers[worker_index];
     struct plg_block_sums *slot = &round->sampler->slots[slot_index];
     struct plg_block *block = worker->block;
-    const size_t from = round->count * index / round->blocks;
-    const size_t to = round->count * (index + 1) / round->blocks;
+    const size_t from = share_of(round->count, index, round->blocks);
+    const size_t to = share_of(round->count, index + 1, round->blocks);
     const struct plg_draw draw = {request->policy, request->key, round->first + from, to - from,
                                   NULL};
     if (!drawn)
@@ -129,12 +142,25 @@ static enum plg_status run_block(void *context, size_t index, size_t slot_index,
         slot->tally.discounted_returns += worker->weights.to_go[j];
     if (request->visits) {
         const size_t quota =
-            round->visits * to / round->count - round->visits * from / round->count;
+            share_of(round->visits, to, round->count) - share_of(round->visits, from, round->count);
         struct plg_stream stream = plg_stream_open(request->key, (uint32_t)draw.first);
-        plg_visits_draw(&slot->visits, quota, request->estimator, block, &worker->weights, &stream);
+        plg_visits_draw(is_only_block(round) ? request->visits : &slot->visits, quota,
+                        request->estimator, block, &worker->weights, &stream);
     }
     estimate(request, worker, slot);
     return PLG_OK;
+}
+
+/* The first block's sum changes places with the total, which saves two passes over a large θ. */
+static void add_sum(size_t dim, bool first, double **sum, double **total)
+{
+    if (first) {
+        double *spare = *total;
+        *total = *sum;
+        *sum = spare;
+    } else {
+        plg_axpy(dim, 1, *sum, *total);
+    }
 }
 
 static void merge(void *context, size_t slot_index)
@@ -142,7 +168,7 @@ static void merge(void *context, size_t slot_index)
     const struct batch_round *round = context;
     const struct plg_batch_request *request = round->request;
     const struct plg_sampler *sampler = round->sampler;
-    const struct plg_block_sums *slot = &sampler->slots[slot_index];
+    struct plg_block_sums *slot = &sampler->slots[slot_index];
     struct plg_block_sums *total = &sampler->slots[sampler->loop.slot_count];
     const size_t dim = sampler->policy->dim;
     struct plg_tally *tally = &total->tally;
@@ -159,15 +185,16 @@ static void merge(void *context, size_t slot_index)
     tally->squared_advantages += slot->tally.squared_advantages;
     tally->importance += slot->tally.importance;
     tally->squared_importance += slot->tally.squared_importance;
-    tally->largest_importance = fmax(tally->largest_importance, slot->tally.largest_importance);
+    if (slot->tally.largest_importance > tally->largest_importance)
+        tally->largest_importance = slot->tally.largest_importance;
     tally->blocks++;
     if (request->with_block_squares)
         tally->block_squares +=
             plg_dot(dim, slot->sums[SUM_G], slot->sums[SUM_G]) / slot->tally.trajectories;
     for (enum sum sum = 0; sum < SUM_COUNT; sum++)
         if (is_wanted(request, sum))
-            plg_axpy(dim, 1, slot->sums[sum], total->sums[sum]);
-    if (request->visits)
+            add_sum(dim, tally->blocks == 1, &slot->sums[sum], &total->sums[sum]);
+    if (request->visits && !is_only_block(round))
         plg_visits_append(request->visits, &slot->visits);
 }
 
@@ -233,16 +260,12 @@ struct plg_sampler plg_sampler_alloc(const struct plg_sampler_spec *spec, struct
     return sampler;
 }
 
-static enum plg_status run_round(struct batch_round round, struct plg_error *error)
+static enum plg_status run_round(struct batch_round *round, struct plg_error *error)
 {
-    struct plg_sampler *sampler = round.sampler;
-    struct plg_batch_request request = *round.request;
-    struct plg_frozen policy = *request.policy; /* one block of a large network takes seconds */
-    policy.cancel = round.work->cancel;
-    request.policy = &policy;
-    round.request = &request;
-    round.blocks = (round.count + sampler->block_size - 1) / sampler->block_size;
-    return plg_ordered_run(&sampler->loop, round.blocks, &round, round.work, error);
+    const struct plg_sampler *sampler = round->sampler;
+    const size_t size = sampler->block_size;
+    round->blocks = round->count <= size ? 1 : (round->count + size - 1) / size;
+    return plg_ordered_run(&sampler->loop, round->blocks, round, round->work, error);
 }
 
 static struct plg_standardisation standardisation_of(const struct plg_tally *tally)
@@ -251,7 +274,7 @@ static struct plg_standardisation standardisation_of(const struct plg_tally *tal
     const double deviation = sqrt(tally->squared_advantages / tally->steps - mean * mean);
     /* Equal advantages, or a single one, cannot be standardised. */
     return deviation > 1e-6 * fabs(mean) ? (struct plg_standardisation){mean, deviation}
-                                         : (struct plg_standardisation){0, 1};
+                                         : AS_THEY_ARE;
 }
 
 static void conclude(const struct plg_batch_request *request, size_t dim,
@@ -259,20 +282,18 @@ static void conclude(const struct plg_batch_request *request, size_t dim,
 {
     const struct plg_tally *tally = &total->tally;
     const bool standardise = request->estimator->normalize;
-    const struct plg_standardisation by = standardisation_of(tally);
+    const struct plg_standardisation by = standardise ? standardisation_of(tally) : AS_THEY_ARE;
     double *const means[] = {request->gradient, request->weighted_gradient};
     for (size_t k = 0; k < 2; k++) {
         if (!means[k])
             continue;
-        plg_copy(dim, total->sums[k ? SUM_GW : SUM_G], means[k]);
+        double *sum = total->sums[k ? SUM_GW : SUM_G];
         if (by.mean != 0)
-            plg_axpy(dim, -by.mean, total->sums[k ? SUM_GW_OF_ONES : SUM_G_OF_ONES], means[k]);
-        plg_scale(dim, 1 / (by.deviation * tally->trajectories), means[k]);
+            plg_axpy(dim, -by.mean, total->sums[k ? SUM_GW_OF_ONES : SUM_G_OF_ONES], sum);
+        plg_scale_into(dim, 1 / (by.deviation * tally->trajectories), sum, means[k]);
     }
-    if (request->hessian) {
-        plg_copy(dim, total->sums[SUM_HESSIAN], request->hessian);
-        plg_scale(dim, 1 / tally->trajectories, request->hessian);
-    }
+    if (request->hessian)
+        plg_scale_into(dim, 1 / tally->trajectories, total->sums[SUM_HESSIAN], request->hessian);
     struct plg_visits *visits = request->visits;
     if (!visits)
         return;
@@ -289,17 +310,16 @@ static enum plg_status draw_batch(struct plg_sampler *sampler,
     struct plg_block_sums *total = &sampler->slots[sampler->loop.slot_count];
     struct plg_visits *visits = request->visits;
     total->tally = (struct plg_tally){0};
-    for (enum sum sum = 0; sum < SUM_COUNT; sum++)
-        if (is_wanted(request, sum))
-            plg_zero(sampler->policy->dim, total->sums[sum]);
     if (visits)
         plg_visits_clear(visits);
 
     struct batch_round round = {sampler, request, work, .count = request->trajectories};
     while (round.count > 0) {
         round.visits = visits ? visits->capacity - visits->samples.count : 0;
-        PLG_TRY(run_round(round, error));
-        const double missing = fmax((double)request->least_steps - total->tally.steps, 0);
+        PLG_TRY(run_round(&round, error));
+        const double missing = (double)request->least_steps - total->tally.steps;
+        if (missing <= 0)
+            break;
         round.first += round.count;
         /* At most doubling: a few short episodes are a poor guide to the length of the rest. */
         round.count =
@@ -316,6 +336,15 @@ enum plg_status plg_sample_batch(struct plg_sampler *sampler,
                                  const struct plg_work *work, struct plg_tally *tally,
                                  struct plg_error *error)
 {
+    struct plg_batch_request cancellable;
+    struct plg_frozen policy;
+    if (request->policy->cancel != work->cancel) { /* one block of a large network takes seconds */
+        policy = *request->policy;
+        policy.cancel = work->cancel;
+        cancellable = *request;
+        cancellable.policy = &policy;
+        request = &cancellable;
+    }
     struct plg_witness *witness = request->witness;
     if (!witness)
         return draw_batch(sampler, request, work, tally, error);

@@ -22,7 +22,10 @@ enum plg_status plg_ordered_run(const struct plg_ordered_loop *loop, size_t bloc
     struct block_group group = {loop, context, 0};
     for (; group.first < blocks; group.first += loop->slot_count) {
         const size_t slots = plg_min(loop->slot_count, blocks - group.first);
-        plg_parallel(work, slots, loop->worker_count, fill_slot, &group);
+        if (slots == 1)
+            fill_slot(&group, 0, 0);
+        else
+            plg_parallel(work, slots, loop->worker_count, fill_slot, &group);
         PLG_TRY(plg_work_check(work, error));
         for (size_t slot = 0; slot < slots; slot++) {
             if (loop->errors[slot].status != PLG_OK) {
