@@ -2,7 +2,7 @@
 
 AM_CPPFLAGS = -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
 	-I$(srcdir)/include -I$(srcdir)/src $(CORE_CFLAGS) $(FRONT_CFLAGS) $(private_cppflags)
-AM_CFLAGS = -std=c11 -pthread -fno-math-errno -ffp-contract=fast \
+AM_CFLAGS = -std=c11 -pthread -fno-math-errno -ffp-contract=fast $(private_cflags) \
 	-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 ARFLAGS = cr
 

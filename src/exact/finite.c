@@ -64,7 +64,7 @@ static enum plg_status value(struct plg_exact *exact, const struct plg_work *wor
     struct plg_finite_exact *f = (struct plg_finite_exact *)exact;
     const struct plg_objective objective = exact->objective;
     const double *pi = f->table->probability;
-    plg_finite_kernels.freeze(&f->frozen, exact->theta, f->scratch);
+    plg_table_at(&f->frozen, exact->theta);
     PLG_TRY(plg_values_find(&f->values, objective.gamma, objective.entropy, pi,
                             f->table->log_probability, work, error));
     PLG_TRY(settle(f, work, error));
@@ -145,8 +145,7 @@ static double mean_log_ratio(const struct plg_finite_exact *f, const double *oth
 static double kl(struct plg_exact *exact, const double *theta)
 {
     struct plg_finite_exact *f = (struct plg_finite_exact *)exact;
-    plg_finite_kernels.freeze(&f->other, theta, f->scratch);
-    return mean_log_ratio(f, ((const struct plg_table *)f->other.data)->log_probability);
+    return mean_log_ratio(f, plg_table_at(&f->other, theta)->log_probability);
 }
 
 static double entropy(const struct plg_exact *exact)

@@ -1,6 +1,7 @@
 #include "pg/scratch.h"
 
 #include "exact/baseline.h"
+#include "policy/finite.h"
 
 struct plg_scratch *plg_scratch_alloc(const struct plg_setup *setup, struct plg_arena *arena)
 {
@@ -20,7 +21,11 @@ struct plg_frozen plg_policy_at(struct plg_scratch *scratch, const double *theta
                                 struct plg_arena *arena)
 {
     struct plg_frozen frozen = plg_frozen_alloc(&scratch->setup->policy, arena);
-    if (!arena->failed)
+    if (arena->failed)
+        return frozen;
+    if (plg_finite_of(frozen.policy))
+        plg_table_at(&frozen, theta);
+    else
         plg_freeze(scratch, &frozen, theta, &(struct plg_work){0});
     return frozen;
 }

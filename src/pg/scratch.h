@@ -16,7 +16,8 @@ struct plg_scratch {
 /* NULL only if the arena has failed. */
 struct plg_scratch *plg_scratch_alloc(const struct plg_setup *setup, struct plg_arena *arena);
 
-/* The policy at θ, in memory from the arena. Usable only if that has not failed. */
+/* The policy at θ, in memory from the arena. Usable only if that has not failed. A table has every
+ * row filled. */
 struct plg_frozen plg_policy_at(struct plg_scratch *scratch, const double *theta,
                                 struct plg_arena *arena);
 

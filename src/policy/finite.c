@@ -1,9 +1,15 @@
 /* The kernels that every policy on a finite MDP shares. */
 #include "policy/finite.h"
 
+#include <sched.h>
+
 #include "base/vector.h"
 
 enum { SIGN_BITS = 32 };
+enum row_mark { ROW_EMPTY, ROW_CLAIMED, ROW_FILLED };
+/* θ is compared with the last one in groups of so many states. A table of one group is filled at
+ * once, since a batch needs most of it. */
+enum { GROUP_STATES = 32 };
 /* Below this a direct policy never takes the action, and its score would overflow a float. */
 static const double NEGLIGIBLE = 1e-30;
 
@@ -118,6 +124,8 @@ static void *alloc_frozen(const struct plg_policy *policy, struct plg_arena *are
     const struct plg_table made = {
         .policy = policy,
         .theta = PLG_NEW(arena, double, policy->dim),
+        .mixed = true,
+        .marks = PLG_NEW(arena, atomic_uchar, finite->mdp->states),
         .probability = PLG_NEW(arena, double, pairs),
         .log_probability = PLG_NEW(arena, double, pairs),
         .thresholds = PLG_NEW(arena, uint32_t, pairs),
@@ -171,7 +179,7 @@ static void initialise(const struct plg_policy *policy, struct plg_stream *strea
     }
 }
 
-static void fill_row(struct plg_table *table, size_t s)
+static void fill_row(const struct plg_table *table, size_t s)
 {
     const size_t actions = table->policy->env->actions;
     const struct plg_finite_map *map = map_of(table);
@@ -183,6 +191,77 @@ static void fill_row(struct plg_table *table, size_t s)
     else
         plg_softmax(actions, log_pi, pi);
     plg_thresholds_fill(actions, pi, table->thresholds + s * actions);
+    atomic_store_explicit(&table->marks[s], ROW_FILLED, memory_order_release);
+}
+
+static bool is_filled(const struct plg_table *table, size_t s)
+{
+    return atomic_load_explicit(&table->marks[s], memory_order_acquire) == ROW_FILLED;
+}
+
+/* A row depends on θ alone, so it does not matter which thread fills it. */
+static bool claim_row(const struct plg_table *table, size_t s)
+{
+    unsigned char empty = ROW_EMPTY;
+    return atomic_compare_exchange_strong(&table->marks[s], &empty, ROW_CLAIMED);
+}
+
+static void prefetch_row(const struct plg_table *table, size_t s)
+{
+    const size_t actions = table->policy->env->actions;
+    for (size_t end = 0; end < 2; end++) {
+        const size_t pair = s * actions + end * (actions - 1);
+        __builtin_prefetch(table->theta + plg_window_of(table->policy, s) +
+                           end * (table->policy->row_width - 1));
+        __builtin_prefetch(table->probability + pair);
+        __builtin_prefetch(table->log_probability + pair);
+        __builtin_prefetch(table->thresholds + pair);
+    }
+}
+
+/* All are claimed before any is filled, so that their waits for memory overlap. */
+static void fill_rows(const struct plg_table *table, size_t count, const uint32_t *states)
+{
+    bool own[GROUP_STATES];
+    for (size_t i = 0; i < count; i++) {
+        prefetch_row(table, states[i]);
+        own[i] = claim_row(table, states[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (own[i])
+            fill_row(table, states[i]);
+    for (size_t i = 0; i < count; i++)
+        while (!is_filled(table, states[i]))
+            sched_yield();
+}
+
+/* `states` is NULL for the first `count` of them. */
+static void fill_missing(const struct plg_table *table, size_t count, const float *states)
+{
+    uint32_t missing[GROUP_STATES];
+    for (size_t i = 0; i < count;) {
+        size_t found = 0;
+        for (; i < count && found < GROUP_STATES; i++) {
+            missing[found] = states ? (uint32_t)states[i] : (uint32_t)i;
+            found += !is_filled(table, missing[found]);
+        }
+        fill_rows(table, found, missing);
+    }
+}
+
+/* With the rows of these samples filled. */
+static const struct plg_table *table_for(const struct plg_frozen *frozen,
+                                         const struct plg_samples *samples)
+{
+    if (frozen->policy->env->states > GROUP_STATES)
+        fill_missing(frozen->data, samples->count, samples->observation);
+    return frozen->data;
+}
+
+const struct plg_table *plg_table_of(const struct plg_frozen *frozen)
+{
+    fill_missing(frozen->data, frozen->policy->env->states, NULL);
+    return frozen->data;
 }
 
 static bool shares_parameters(const struct plg_policy *policy)
@@ -190,14 +269,24 @@ static bool shares_parameters(const struct plg_policy *policy)
     return policy->row_width == policy->dim;
 }
 
+/* Takes θ's windows for these states, and returns whether their rows are out of date. */
+static bool take_windows(struct plg_table *table, const double *theta, size_t first, size_t count)
+{
+    const struct plg_policy *policy = table->policy;
+    const size_t at = plg_window_of(policy, first);
+    const size_t bytes =
+        (shares_parameters(policy) ? 1 : count) * policy->row_width * sizeof *theta;
+    if (!table->mixed && memcmp(theta + at, table->theta + at, bytes) == 0)
+        return false;
+    memcpy(table->theta + at, theta + at, bytes);
+    return true;
+}
+
 void plg_table_refresh(struct plg_table *table, const double *theta, size_t s)
 {
-    const size_t first = plg_window_of(table->policy, s);
-    const size_t bytes = table->policy->row_width * sizeof *theta;
-    if (table->filled && memcmp(theta + first, table->theta + first, bytes) == 0)
+    if (!take_windows(table, theta, s, 1))
         return;
-    table->filled &= !shares_parameters(table->policy);
-    memcpy(table->theta + first, theta + first, bytes);
+    table->mixed = shares_parameters(table->policy);
     fill_row(table, s);
 }
 
@@ -205,19 +294,29 @@ static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch
 {
     (void)scratch;
     struct plg_table *table = frozen->data;
-    const struct plg_policy *policy = frozen->policy;
-    if (table->filled && memcmp(theta, table->theta, policy->dim * sizeof *theta) == 0)
-        return;
-    /* A few episodes change only the rows of the states that they visit. */
-    if (table->filled && !shares_parameters(policy)) {
-        for (size_t s = 0; s < policy->env->states; s++)
-            plg_table_refresh(table, theta, s);
-        return;
+    const size_t states = frozen->policy->env->states;
+    const size_t group = shares_parameters(frozen->policy) ? states : GROUP_STATES;
+    for (size_t first = 0; first < states; first += group) {
+        const size_t count = plg_min(group, states - first);
+        if (!take_windows(table, theta, first, count))
+            continue;
+        for (size_t s = first; s < first + count; s++)
+            if (states > GROUP_STATES)
+                atomic_store_explicit(&table->marks[s], ROW_EMPTY, memory_order_relaxed);
+            else
+                fill_row(table, s);
     }
-    table->filled = true;
-    plg_copy(policy->dim, theta, table->theta);
-    for (size_t s = 0; s < policy->env->states; s++)
-        fill_row(table, s);
+    table->mixed = false;
+}
+
+const struct plg_table *plg_table_at(struct plg_frozen *frozen, const double *theta)
+{
+    freeze(frozen, theta, NULL);
+    struct plg_table *table = frozen->data;
+    for (size_t s = 0; s < frozen->policy->env->states; s++)
+        if (!is_filled(table, s))
+            fill_row(table, s);
+    return table;
 }
 
 static size_t state_at(const struct plg_samples *samples, size_t i)
@@ -242,7 +341,7 @@ static void act(const struct plg_frozen *frozen, const struct plg_samples *sampl
                 const union plg_noise *noise, void *scratch)
 {
     (void)scratch;
-    const struct plg_table *table = frozen->data;
+    const struct plg_table *table = table_for(frozen, samples);
     const size_t actions = frozen->policy->env->actions;
     if (frozen->greedy) {
         for (size_t i = 0; i < samples->count; i++)
@@ -260,7 +359,7 @@ static void log_probability(const struct plg_frozen *frozen, const struct plg_sa
                             float *out, void *scratch)
 {
     (void)scratch;
-    const struct plg_table *table = frozen->data;
+    const struct plg_table *table = table_for(frozen, samples);
     for (size_t i = 0; i < samples->count; i++)
         out[i] = (float)table->log_probability[pair_at(samples, i, frozen->policy->env->actions)];
 }
@@ -291,10 +390,11 @@ static void score_sum(const struct plg_frozen *frozen, const struct plg_samples 
                       const float *c, double *gradient, void *memory)
 {
     struct plg_table_scratch *scratch = memory;
+    const struct plg_table *table = table_for(frozen, samples);
     const size_t actions = frozen->policy->env->actions;
     for (size_t i = 0, visited = count_pairs(samples, actions, c, scratch); i < visited; i++) {
         const size_t s = scratch->visited[i];
-        plg_table_add_scores(frozen->data, s, scratch->counts + s * actions,
+        plg_table_add_scores(table, s, scratch->counts + s * actions,
                              gradient + plg_window_of(frozen->policy, s), scratch);
         forget_state(s, actions, scratch);
     }
@@ -304,10 +404,11 @@ static void hessian_sum(const struct plg_frozen *frozen, const struct plg_sample
                         const float *c, const double *v, double *product, void *memory)
 {
     struct plg_table_scratch *scratch = memory;
+    const struct plg_table *table = table_for(frozen, samples);
     const size_t actions = frozen->policy->env->actions;
     for (size_t i = 0, visited = count_pairs(samples, actions, c, scratch); i < visited; i++) {
         const size_t s = scratch->visited[i], window = plg_window_of(frozen->policy, s);
-        plg_table_add_hessians(frozen->data, s, scratch->counts + s * actions, v + window,
+        plg_table_add_hessians(table, s, scratch->counts + s * actions, v + window,
                                product + window, scratch);
         forget_state(s, actions, scratch);
     }
@@ -318,12 +419,13 @@ static void score_dots(const struct plg_frozen *frozen, const struct plg_samples
                        const double *v, float *out, void *memory)
 {
     struct plg_table_scratch *scratch = memory;
+    const struct plg_table *table = table_for(frozen, samples);
     const size_t actions = frozen->policy->env->actions;
     size_t visited = 0;
     for (size_t i = 0; i < samples->count; i++) {
         const size_t s = state_at(samples, i);
         if (!scratch->seen[s]) {
-            plg_table_dot_scores(frozen->data, s, v + plg_window_of(frozen->policy, s),
+            plg_table_dot_scores(table, s, v + plg_window_of(frozen->policy, s),
                                  scratch->counts + s * actions, scratch);
             scratch->visited[visited++] = (uint32_t)s;
             scratch->seen[s] = true;
@@ -350,14 +452,15 @@ static void rows(const struct plg_frozen *frozen, const struct plg_samples *samp
                  const struct plg_row_request *request, void *memory)
 {
     struct plg_table_scratch *scratch = memory;
+    const struct plg_table *table = table_for(frozen, samples);
     const struct plg_policy *policy = frozen->policy;
     for (size_t i = 0; i < samples->count; i++) {
         const size_t s = state_at(samples, i);
         if (request->kind == PLG_ROW_FISHER && policy->env->actions <= SIGN_BITS)
-            fisher_row(frozen->data, s, request->signs[i], scratch);
+            fisher_row(table, s, request->signs[i], scratch);
         else
-            plg_table_row(frozen->data, request->kind, s, (uint32_t)samples->action[i],
-                          scratch->row, scratch);
+            plg_table_row(table, request->kind, s, (uint32_t)samples->action[i], scratch->row,
+                          scratch);
         for (size_t k = 0; k < policy->row_width; k++)
             request->rows[i * request->stride + k] = (float)scratch->row[k];
         if (policy->row_width < policy->dim)
@@ -385,15 +488,15 @@ static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
                  const struct plg_samples *samples, const float *weights, void *scratch)
 {
     (void)scratch;
-    const struct plg_table *other = to->data;
-    return mean_log_ratio(from->data, other->log_probability, samples, weights);
+    const struct plg_table *other = table_for(to, samples);
+    return mean_log_ratio(table_for(from, samples), other->log_probability, samples, weights);
 }
 
 static double entropy(const struct plg_frozen *frozen, const struct plg_samples *samples,
                       const float *weights, void *scratch)
 {
     (void)scratch;
-    return -mean_log_ratio(frozen->data, NULL, samples, weights);
+    return -mean_log_ratio(table_for(frozen, samples), NULL, samples, weights);
 }
 
 const struct plg_policy_kernels plg_finite_kernels = {

@@ -9,11 +9,13 @@
 #include "net/net.h"
 #include "policy/policy.h"
 
-/* The policy at one θ: the data of a struct plg_frozen. */
+/* The policy at one θ: the data of a struct plg_frozen. A batch visits few of a large task's
+ * states, so the kernels fill a state's row when they first need it. Others use plg_table_of(). */
 struct plg_table {
     const struct plg_policy *policy;
-    bool filled; /* the rest is for `theta` */
     double *theta;
+    bool mixed;          /* some rows are not of `theta`, whatever their marks say */
+    atomic_uchar *marks; /* [state]: how far its row is filled */
     double *probability, *log_probability; /* [pair] */
     uint32_t *thresholds;                  /* [pair] */
     double *activations;                   /* [state][hidden unit] */
@@ -78,6 +80,11 @@ static inline size_t plg_window_of(const struct plg_policy *policy, size_t s)
 {
     return policy->row_width < policy->dim ? s * policy->row_width : 0;
 }
+
+/* With every row filled. Several threads may call it at once. */
+const struct plg_table *plg_table_of(const struct plg_frozen *frozen);
+/* The same for its owner, after freezing it at θ. */
+const struct plg_table *plg_table_at(struct plg_frozen *frozen, const double *theta);
 
 /* Brings the row of one state up to date with θ. Until the next freeze, others may be stale. */
 void plg_table_refresh(struct plg_table *table, const double *theta, size_t s);

@@ -90,8 +90,7 @@ static enum plg_status finite_return(struct plg_evaluator *evaluator, const doub
 {
     struct plg_scratch *scratch = evaluator->scratch;
     const struct plg_mdp *mdp = scratch->setup->env->mdp;
-    plg_freeze(scratch, &scratch->other, theta, work);
-    const struct plg_table *table = scratch->other.data;
+    const struct plg_table *table = plg_table_at(&scratch->other, theta);
     double *const distributions[] = {evaluator->spare, evaluator->spare + mdp->states + 1};
     plg_copy(mdp->states, mdp->start, distributions[0]);
     *mean = 0;

@@ -34,8 +34,8 @@ static void start_averages(struct plg_baseline *baseline, size_t cells, const ch
 
 static float average_in(const struct averages *averages, size_t cell)
 {
-    if (averages->weight[cell] < 1e-30)
-        cell = averages->cells;
+    /* Without a branch, since on a large table empty cells come at random. */
+    cell += (size_t)(averages->weight[cell] < 1e-30) * (averages->cells - cell);
     return averages->weight[cell] > 0 ? (float)(averages->sum[cell] / averages->weight[cell]) : 0;
 }
 

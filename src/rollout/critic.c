@@ -53,7 +53,7 @@ static void start(struct plg_baseline *baseline, struct plg_state *state, struct
     critic->net =
         plg_net_shape(baseline->env->observation_size + 1, widths, baseline->critic.layers, 1);
     const size_t dim = critic->net.parameters, horizon = baseline->horizon;
-    critic->adam = (struct plg_stepper){PLG_OPTIMIZER_ADAM, dim, 0.9, 0.99, NULL};
+    critic->adam = (struct plg_stepper){PLG_OPTIMIZER_ADAM, dim, 0.9, 0.99, NULL, NULL};
     plg_stepper_start(&critic->adam, "critic", state, arena);
     critic->theta = plg_state_doubles(state, arena, "critic", dim + STATISTICS);
     critic->weights = PLG_NEW(arena, float, dim);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/hash.h"
 #include "base/vector.h"
 
 const struct plg_segment *plg_record_segment(const struct plg_record *record, uint32_t update)
@@ -96,7 +95,7 @@ bool plg_record_add_event(struct plg_record *record, uint32_t update, const char
 
 double plg_theta_hash(const struct plg_solver *solver)
 {
-    return (double)(plg_hash(solver->theta, solver->dim * sizeof *solver->theta) >> 40);
+    return (double)(solver->sweeps->hash(solver->theta, solver->dim * sizeof *solver->theta) >> 40);
 }
 
 const char *plg_history_column_name(const struct plg_run *run, size_t column)

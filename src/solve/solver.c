@@ -101,6 +101,7 @@ enum plg_status plg_solver_alloc(struct plg_task *task, const struct plg_algorit
     plg_formula_retain(algorithm->formula);
     made->task = plg_task_retain(task);
     made->workers = workers;
+    made->sweeps = PLG_ISA_PICK(plg_sweeps);
     const enum plg_status status = start(made, config, error);
     if (status == PLG_OK)
         *solver = made;

@@ -5,6 +5,7 @@
 #define PLG_SOLVE_SOLVER_H
 
 #include "solve/state.h"
+#include "solve/sweeps.h"
 #include "solve/task.h"
 
 struct plg_solver;
@@ -136,6 +137,7 @@ struct plg_solver {
     struct plg_common_params common;
     double *own_params; /* those of an algorithm that a file states */
     size_t workers;     /* the most threads that one update may use */
+    const struct plg_sweeps *sweeps;
     struct plg_arena arena;
     struct plg_state state;
 

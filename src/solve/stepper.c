@@ -11,11 +11,7 @@ static void plain(const struct plg_stepper *stepper, double eta, const double *w
 
 static void adagrad(const struct plg_stepper *stepper, double eta, const double *w, double *theta)
 {
-    double *squares = stepper->moments;
-    for (size_t i = 0; i < stepper->dim; i++) {
-        squares[i] += w[i] * w[i];
-        theta[i] += eta * w[i] / sqrt(squares[i] + 1e-6);
-    }
+    stepper->sweeps->adagrad(stepper->dim, eta, w, stepper->moments, theta);
 }
 
 /* Its moments are the mean, the mean square, and β₁ᵏ and β₂ᵏ subtracted from 1. */
@@ -23,16 +19,12 @@ static void adam(const struct plg_stepper *stepper, double eta, const double *w,
 {
     const size_t dim = stepper->dim;
     const double beta1 = stepper->beta1, beta2 = stepper->beta2;
-    double *mean = stepper->moments, *square = mean + dim, *filled = square + dim;
+    double *filled = stepper->moments + 2 * dim;
     /* Kept as recursions, so that the correction stays right if a β changes along the way. */
     filled[0] = beta1 * filled[0] + (1 - beta1);
     filled[1] = beta2 * filled[1] + (1 - beta2);
-    const double rate = eta * sqrt(filled[1]) / filled[0];
-    for (size_t i = 0; i < dim; i++) {
-        mean[i] = beta1 * mean[i] + (1 - beta1) * w[i];
-        square[i] = beta2 * square[i] + (1 - beta2) * w[i] * w[i];
-        theta[i] += rate * mean[i] / (sqrt(square[i]) + 1e-8);
-    }
+    const struct plg_adam_rates rates = {eta * sqrt(filled[1]) / filled[0], beta1, beta2};
+    stepper->sweeps->adam(dim, rates, w, stepper->moments, theta);
 }
 
 const struct plg_step_rule plg_step_rules[PLG_OPTIMIZER_COUNT] = {
@@ -60,6 +52,7 @@ void plg_stepper_start(struct plg_stepper *stepper, const char *owner, struct pl
     const size_t count = rule->vectors * stepper->dim + rule->numbers;
     if (count == 0)
         return;
+    stepper->sweeps = PLG_ISA_PICK(plg_sweeps);
     char name[PLG_STATE_NAME_SIZE];
     snprintf(name, sizeof name, "%s_%s", owner, names[stepper->optimizer]);
     stepper->moments = plg_state_doubles(state, arena, name, count);

@@ -3,6 +3,7 @@
 #define PLG_SOLVE_STEPPER_H
 
 #include "solve/state.h"
+#include "solve/sweeps.h"
 
 /* Under PLG_OPTIMIZER_KL the stepper is plain, and its caller works out the length. */
 enum plg_optimizer {
@@ -26,7 +27,8 @@ struct plg_stepper {
     enum plg_optimizer optimizer;
     size_t dim;
     double beta1, beta2;
-    double *moments; /* lasting; what they are is the rule's business */
+    double *moments;                 /* lasting; what they are is the rule's business */
+    const struct plg_sweeps *sweeps; /* set by plg_stepper_start() */
 };
 
 struct plg_step_rule {

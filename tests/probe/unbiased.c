@@ -114,8 +114,8 @@ Test(unbiased, the_abc_identity_holds)
                 pg->setup.params.estimator == PLG_ESTIMATOR_REINFORCE, pg->setup.params.gamma,
                 pg->setup.params.H, NULL};
             struct plg_moments moments;
-            SUCCEED(plg_exact_moments(pg->batch.policy.data, &request, &moments, &test_work,
-                                      &test_error));
+            SUCCEED(plg_exact_moments(plg_table_of(&pg->batch.policy), &request, &moments,
+                                      &test_work, &test_error));
             double gradient[MOST_PARAMETERS];
             find_gradient(pg, gradient);
             const double signal = plg_dot(pg->solver.dim, gradient, gradient),

@@ -4,7 +4,7 @@ static double after_two_steps(enum plg_optimizer optimizer)
 {
     struct plg_arena arena = {0};
     struct plg_state state = {0};
-    struct plg_stepper stepper = {optimizer, 1, 0.9, 0.999, NULL};
+    struct plg_stepper stepper = {optimizer, 1, 0.9, 0.999, NULL, NULL};
     plg_stepper_start(&stepper, "test", &state, &arena);
     double theta = 0;
     plg_stepper_step(&stepper, 0.1, (const double[]){3}, &theta);

@@ -4,6 +4,8 @@
 #include "base/vector.h"
 #include "env/mdp/mdp.h"
 
+enum { CACHED_TRANSITIONS = 10000 };
+
 /* All that a step needs of one transition, together in memory. */
 struct sampled_outcome {
     float state, reward;
@@ -21,7 +23,7 @@ void plg_thresholds_fill(size_t count, const double *probability, uint32_t *thre
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
         sum += probability[i];
-        thresholds[i] = sum < 1 ? (uint32_t)(sum * 0x1p31 + 0.5) : UINT32_C(1) << 31;
+        thresholds[i] = (uint32_t)((sum < 1 ? sum : 1) * 0x1p31 + 0.5);
     }
 }
 
@@ -32,8 +34,13 @@ static enum plg_status reset(const struct plg_env *env, const struct plg_lanes *
     const struct sampler *sampler = env->data;
     for (size_t i = 0; i < lanes->count; i++)
         lanes->state[i] = lanes->observation[i] = (float)plg_thresholds_draw(
-            env->states, sampler->start_thresholds, lanes->noise[i].bits);
+            env->states, sampler->start_thresholds, env->reset_noise ? lanes->noise[i].bits : 0);
     return PLG_OK;
+}
+
+static size_t pair_in(const struct plg_mdp *mdp, const struct plg_lanes *lanes, size_t i)
+{
+    return (uint32_t)lanes->state[i] * mdp->actions + (uint32_t)lanes->action[i];
 }
 
 static enum plg_status step(const struct plg_env *env, const struct plg_lanes *lanes,
@@ -42,8 +49,14 @@ static enum plg_status step(const struct plg_env *env, const struct plg_lanes *l
     (void)error;
     const struct sampler *sampler = env->data;
     const struct plg_mdp *mdp = env->mdp;
+    /* On a large model each lane would wait for memory in turn. */
+    for (size_t i = 0; mdp->transitions > CACHED_TRANSITIONS && i < lanes->count; i++) {
+        const size_t k = mdp->first[pair_in(mdp, lanes, i)];
+        __builtin_prefetch(sampler->thresholds + k);
+        __builtin_prefetch(sampler->outcomes + k);
+    }
     for (size_t i = 0; i < lanes->count; i++) {
-        const size_t pair = (uint32_t)lanes->state[i] * mdp->actions + (uint32_t)lanes->action[i];
+        const size_t pair = pair_in(mdp, lanes, i);
         size_t k = mdp->first[pair];
         const size_t count = mdp->first[pair + 1] - k;
         if (count > 1)
@@ -93,7 +106,7 @@ enum plg_status plg_mdp_make_env(struct plg_task *task, const struct plg_mdp *md
                                 .actions = mdp->actions,
                                 .action_size = 1,
                                 .noise_kind = PLG_NOISE_BITS,
-                                .reset_noise = 1,
+                                .reset_noise = mdp->states > 1,
                                 .step_noise = mdp->reward_noise > 0 ? 2 : random_moves,
                                 .reset = reset,
                                 .step = step,

@@ -18,7 +18,7 @@ void plg_ascent_start(struct plg_ascent *ascent, struct plg_scratch *scratch,
     *ascent = (struct plg_ascent){
         .scratch = scratch,
         .max_scale = plg_limit_of(params->max_scale),
-        .stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL}};
+        .stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL, NULL}};
     plg_stepper_start(&ascent->stepper, "policy", state, arena);
     if (params->optimizer != PLG_OPTIMIZER_KL)
         return;

@@ -35,7 +35,7 @@ void plg_add_barrier(struct plg_scratch *scratch, const struct plg_frozen *polic
 {
     const double barrier = scratch->setup->objective.barrier;
     if (barrier > 0)
-        plg_barrier(policy->data, times * barrier, gradient, scratch->policy);
+        plg_barrier(plg_table_of(policy), times * barrier, gradient, scratch->policy);
 }
 
 enum plg_status plg_sample(struct plg_scratch *scratch, const struct plg_sampling *sampling,
@@ -112,7 +112,7 @@ enum plg_status plg_hessian(struct plg_scratch *scratch, struct plg_batch *batch
     struct plg_tally tally;
     PLG_TRY(pass_again(batch, request, work, &tally, error));
     if (setup->objective.barrier > 0)
-        plg_barrier_hessian(batch->policy.data, setup->objective.barrier, v, product,
+        plg_barrier_hessian(plg_table_of(&batch->policy), setup->objective.barrier, v, product,
                             scratch->policy);
     return PLG_OK;
 }

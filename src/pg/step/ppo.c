@@ -31,12 +31,13 @@ static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *err
     const struct plg_visits minibatch =
         plg_visits_alloc(pg->setup.env, plg_min(params->ppo_minibatch, kept->capacity), arena);
     struct ppo *ppo = own;
-    *ppo = (struct ppo){.stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL},
-                        .gradient = PLG_NEW(arena, double, dim),
-                        .order = PLG_NEW(arena, uint32_t, kept->capacity),
-                        .old_log_probability = PLG_NEW(arena, float, kept->samples.stride),
-                        .minibatch = minibatch,
-                        .c = PLG_NEW(arena, float, minibatch.samples.stride)};
+    *ppo =
+        (struct ppo){.stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL, NULL},
+                     .gradient = PLG_NEW(arena, double, dim),
+                     .order = PLG_NEW(arena, uint32_t, kept->capacity),
+                     .old_log_probability = PLG_NEW(arena, float, kept->samples.stride),
+                     .minibatch = minibatch,
+                     .c = PLG_NEW(arena, float, minibatch.samples.stride)};
     plg_stepper_start(&ppo->stepper, "policy", &pg->solver.state, arena);
     pg->solver.eta_meaning = "size of a minibatch step";
     return PLG_OK;
