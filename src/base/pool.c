@@ -86,8 +86,8 @@ static struct plg_job *dequeue(struct plg_pool *pool, double *wait)
 static void run_slice(struct plg_pool *pool, struct plg_job *job)
 {
     /* Background work stays on one thread, and leaves the others to whatever comes. */
-    const struct plg_work work = {job->priority == PLG_PRIORITY_BACKGROUND ? NULL : pool,
-                                  &job->cancel};
+    const struct plg_work work = {.pool = job->priority == PLG_PRIORITY_BACKGROUND ? NULL : pool,
+                                  .cancel = &job->cancel};
     const double loop_seconds = pool->loop_seconds;
     pthread_mutex_unlock(&pool->lock);
     const bool over = job->slice(job, &work);

@@ -16,7 +16,21 @@ struct plg_pool;
 struct plg_work {
     struct plg_pool *pool;
     const atomic_bool *cancel;
+    _Atomic double *progress; /* of the whole command, from 0 to 1; may be NULL */
+    double from, share;       /* the stretch of that progress which this work makes */
 };
+
+/* Reports that `index` of `count` like parts are done, and gives the work for the next one, which
+ * may be parted in its turn. Progress never goes back. */
+static inline struct plg_work plg_work_part(const struct plg_work *work, size_t index, size_t count)
+{
+    struct plg_work part = *work;
+    part.share /= (double)count;
+    part.from += (double)index * part.share;
+    if (part.progress && !(*part.progress >= part.from))
+        *part.progress = part.from;
+    return part;
+}
 
 enum plg_priority { PLG_PRIORITY_BACKGROUND, PLG_PRIORITY_TRAINING, PLG_PRIORITY_COMMAND };
 

@@ -198,13 +198,20 @@ enum plg_status plg_demand_meet(const struct plg_demand *demand, const struct pl
     const struct plg_standing standing = plg_run_standing(demand->run);
     const uint32_t end = standing.end, ends[] = {standing.update, end, end > 0};
     const unsigned level = finest_level(demand, end);
+    size_t done = 0, count = 1; /* the ends count as one point */
+    for (size_t k = first_point(demand, end, level); k <= end; k += spacing(demand, end, level, k))
+        count++;
     struct plg_replay replay = {.run = demand->run};
     enum plg_status status = PLG_OK;
     for (size_t k = first_point(demand, end, level); status == PLG_OK && k <= end;
-         k += spacing(demand, end, level, k))
-        status = plg_replay_measure_point(&replay, probe, (uint32_t)k, work, error);
-    for (size_t i = 0; status == PLG_OK && i < (demand->dear ? 1 : PLG_COUNT_OF(ends)); i++)
-        status = plg_replay_measure_point(&replay, probe, ends[i], work, error);
+         k += spacing(demand, end, level, k)) {
+        const struct plg_work part = plg_work_part(work, done++, count);
+        status = plg_replay_measure_point(&replay, probe, (uint32_t)k, &part, error);
+    }
+    for (size_t i = 0; status == PLG_OK && i < (demand->dear ? 1 : PLG_COUNT_OF(ends)); i++) {
+        const struct plg_work part = plg_work_part(work, done, count);
+        status = plg_replay_measure_point(&replay, probe, ends[i], &part, error);
+    }
     plg_replay_free(&replay);
     return status;
 }

@@ -35,8 +35,11 @@ static enum plg_status take_in(const struct bound_walk *walk, size_t seed,
 {
     struct plg_finding *finding = walk->finding;
     struct plg_observation seen = {NAN, NAN};
-    PLG_TRY(plg_work_check(walk->work, walk->error));
-    PLG_TRY(finding->theorem->observe(finding, solver, &seen, walk->work, walk->error));
+    const size_t iterates = (size_t)finding->updates + 1;
+    const struct plg_work part =
+        plg_work_part(walk->work, seed * iterates + solver->update, finding->seeds * iterates);
+    PLG_TRY(plg_work_check(&part, walk->error));
+    PLG_TRY(finding->theorem->observe(finding, solver, &seen, &part, walk->error));
     struct plg_observation *mean = &walk->means[solver->update];
     const double distance = seen.left - mean->left;
     mean->left += distance / (double)(seed + 1);

@@ -197,8 +197,10 @@ static bool job_slice(struct plg_job *job, const struct plg_work *work)
 {
     struct plg_invocation *invocation =
         (struct plg_invocation *)((char *)job - offsetof(struct plg_invocation, job));
+    const struct plg_work whole = {work->pool, work->cancel, &invocation->call.progress,
+                                   .share = 1};
     invocation->job_status =
-        invocation->job_function(&invocation->call, work, &invocation->job_error);
+        invocation->job_function(&invocation->call, &whole, &invocation->job_error);
     return true;
 }
 

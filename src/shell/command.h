@@ -94,7 +94,7 @@ struct plg_call {
     bool terse;              /* as text, show only what was said, and not the fields */
     bool unseen;             /* a lesson runs it on the way to a later screen */
     bool stopped;            /* its jobs were cancelled */
-    _Atomic double progress; /* from 0 to 1; starts as NaN */
+    _Atomic double progress; /* from 0 to 1; starts as NaN, and plg_work_part() sets it */
 };
 
 #define PLG_COMMAND(name) extern const struct plg_command plg_command_##name;

@@ -209,8 +209,14 @@ void plg_prompt_hide(void)
     }
 }
 
-void plg_prompt_show(void)
+void plg_prompt_show(const char *label)
 {
+    /* In these states Readline shows a prompt of its own. */
+    if (!RL_ISSTATE(RL_STATE_ISEARCH | RL_STATE_NSEARCH | RL_STATE_NUMERICARG) &&
+        strcmp(label, rl_prompt) != 0) {
+        plg_prompt_hide();
+        rl_set_prompt(label);
+    }
     if (prompt.hidden)
         rl_forced_update_display();
     prompt.hidden = false;

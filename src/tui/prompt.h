@@ -32,10 +32,10 @@ void plg_prompt_resize(void);
 /* Returns the cursor's column, and the column after the text in `end`. */
 int plg_prompt_draw(struct plg_cells *sheet, int line, int *end);
 
-/* For a plain prompt: takes it off the screen so that something can be printed, and puts it back.
- */
+/* For a plain prompt: takes it off the screen so that something can be printed, and puts it back
+ * with this label. */
 void plg_prompt_hide(void);
-void plg_prompt_show(void);
+void plg_prompt_show(const char *label);
 void plg_prompt_hand_over(bool to_us); /* the terminal's modes, around a suspension */
 
 #endif

@@ -195,6 +195,36 @@ static void add_duration(struct plg_text *out, double seconds)
         plg_text_add(out, "%s h", plg_number_brief(seconds / 3600, 2).text);
 }
 
+/* The share that is done, or NaN. */
+static double progress_of(const struct plg_shell *shell)
+{
+    const struct plg_run *run = plg_shell_lab(shell)->current;
+    const struct plg_standing standing = plg_run_standing(run);
+    if (!standing.training)
+        return plg_shell_activity(shell).progress;
+    const double done = plg_run_value(run, standing.unit, standing.update) - standing.from;
+    return done / (standing.limit - standing.from);
+}
+
+static bool is_worth_a_mention(struct plg_activity activity)
+{
+    return activity.command && plg_clock() > activity.started + BLINK;
+}
+
+static double per_cent(double progress)
+{
+    return floor(100 * fmin(fmax(progress, 0), 1));
+}
+
+void plg_status_brief(const struct plg_shell *shell, struct plg_text *out)
+{
+    const struct plg_activity activity = plg_shell_activity(shell);
+    const double progress = progress_of(shell);
+    if (is_worth_a_mention(activity))
+        plg_text_add(out, isfinite(progress) ? "[%s %.0f%%] " : "[%s] ", activity.command,
+                     per_cent(progress));
+}
+
 /* Gives the share that is done, or NaN. */
 static double describe_progress(const struct plg_shell *shell, struct plg_speed *meter, bool wide,
                                 struct plg_text *out)
@@ -203,16 +233,18 @@ static double describe_progress(const struct plg_shell *shell, struct plg_speed 
     const struct plg_standing standing = plg_run_standing(run);
     const struct plg_activity activity = plg_shell_activity(shell);
     struct plg_column unit;
-    double progress = activity.progress;
+    const double progress = progress_of(shell);
     if (standing.training && rate_column(run->solver, &unit)) {
-        const double done = plg_run_value(run, standing.unit, standing.update) - standing.from;
-        progress = done / (standing.limit - standing.from);
         measure(meter, standing.started, plg_run_value(run, unit, standing.update), progress);
         if (isfinite(meter->rate))
             plg_text_add(out, "%s %s/s ", plg_number_brief(meter->rate, 2).text,
                          unit.metric->alias ? unit.metric->alias : unit.metric->name);
-    } else if (activity.command && plg_clock() > activity.started + BLINK) {
+    } else if (is_worth_a_mention(activity)) {
         measure(meter, activity.started, 0, progress);
+        /* Work whose end is unknown shows that it is alive. One that has the keys only waits for
+         * them. */
+        if (!isfinite(progress) && !plg_shell_view(shell)->keys)
+            plg_text_add(out, "%.1f s · Ctrl-C stops ", plg_clock() - activity.started);
     } else {
         return NAN;
     }
@@ -232,7 +264,7 @@ static int draw_progress(const struct plg_shell *shell, struct plg_speed *meter,
     const double progress = describe_progress(shell, meter, sheet->columns >= WIDE, &text);
     const int width = sheet->columns >= WIDE ? 2 * BAR_WIDTH : BAR_WIDTH / 2;
     if (isfinite(progress)) {
-        plg_text_add(&text, "%2.0f%% ", floor(100 * fmin(fmax(progress, 0), 1)));
+        plg_text_add(&text, "%2.0f%% ", per_cent(progress));
         right -= width + 1;
         for (int i = 0; i < width; i++) {
             const bool done = i + 0.5 < progress * width;
@@ -292,11 +324,10 @@ void plg_status_draw(const struct plg_shell *shell, struct plg_speed *speed, con
     int right = sheet->columns - 1;
     for (int i = 0; i < sheet->columns; i++)
         plg_cells_write(sheet, i, line, sheet->columns, "━", faint);
-    if (hint) {
+    right = draw_progress(shell, speed, sheet, line, right);
+    if (hint && plg_text_width(hint, sheet->display.ascii) <= right) {
         right -= plg_text_width(hint, sheet->display.ascii);
         plg_cells_write(sheet, right, line, sheet->columns, hint, marked);
-    } else {
-        right = draw_progress(shell, speed, sheet, line, right);
     }
     draw_readings(shell, sheet, line, right);
 }

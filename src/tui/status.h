@@ -28,7 +28,10 @@ void plg_header_draw(const struct plg_shell *shell, struct plg_header *header,
 const struct plg_setting *plg_header_setting(const struct plg_header *header,
                                              const struct plg_run *run, int column);
 
-/* `hint` stands at the right in place of the progress; it may be NULL. */
+/* For a prompt without a status line: "[export 40%] ", once a command has taken a moment. */
+void plg_status_brief(const struct plg_shell *shell, struct plg_text *out);
+
+/* `hint` stands at the right, beside any progress; it may be NULL. */
 void plg_status_draw(const struct plg_shell *shell, struct plg_speed *speed, const char *hint,
                      struct plg_cells *sheet, int line);
 

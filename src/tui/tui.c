@@ -22,6 +22,8 @@ enum { WIDEST_TEXT = 120, SAVE_SECONDS = 30, STOP_SECONDS = 5 };
 
 /* Jobs may end by the thousand: only a key has a frame drawn sooner after the last than this. */
 static const double FRAME_TIME = 0.02;
+/* How often the plain prompt looks at a command's progress. */
+static const double PLAIN_TIME = 0.2;
 /* How long the first frame waits to learn whether it may be in pixels. */
 static const double ANSWER_TIME = 0.025;
 
@@ -147,8 +149,12 @@ static void refresh(struct tui *tui, bool key_waiting)
 {
     const double now = plg_clock();
     if (!tui->panes) {
-        plg_prompt_show();
-        tui->frame_due = INFINITY;
+        struct plg_text label = {0};
+        plg_status_brief(tui->shell, &label);
+        plg_text_add(&label, PLG_PROMPT);
+        plg_prompt_show(plg_text_string(&label));
+        plg_text_free(&label);
+        tui->frame_due = plg_shell_activity(tui->shell).command ? now + PLAIN_TIME : INFINITY;
         return;
     }
     if (key_waiting && now <= tui->drawn + 5 * FRAME_TIME)

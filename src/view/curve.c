@@ -159,10 +159,17 @@ static void demand(const struct plg_scene *scene, struct plg_run *run, struct pl
     struct plg_page *page = scene->page;
     const int most = scene->medium == PLG_IN_TEXT ? 16 : 64;
     const int points = scene->medium == PLG_IN_PICTURE ? most : scene->columns;
-    if (column.probe && page->demand_count < PLG_MAX_DEMANDS)
-        page->demands[page->demand_count++] = plg_demand_afford(
-            (struct plg_demand){plg_run_retain(run), column,
-                                (size_t)(points < most ? points : most), .logarithmic = log_x});
+    if (!column.probe || page->demand_count == PLG_MAX_DEMANDS)
+        return;
+    const struct plg_demand wanted = plg_demand_afford((struct plg_demand){
+        run, column, (size_t)(points < most ? points : most), .logarithmic = log_x});
+    /* A probe measures all its metrics at once, so a second demand would only skew the progress. */
+    for (const struct plg_demand *d = page->demands; d < page->demands + page->demand_count; d++)
+        if (d->run == run && d->column.probe == column.probe && d->logarithmic == log_x &&
+            d->points >= wanted.points && d->dear == wanted.dear)
+            return;
+    plg_run_retain(run);
+    page->demands[page->demand_count++] = wanted;
 }
 
 static double reading(const struct plg_scene *scene, const struct trace *trace,

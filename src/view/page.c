@@ -275,9 +275,11 @@ enum plg_status plg_page_complete(struct plg_page *page, const struct plg_work *
                                   struct plg_error *error)
 {
     /* A pane says for itself why it could not be measured. */
-    for (size_t i = 0; i < page->demand_count; i++)
-        if (plg_demand_meet(&page->demands[i], work, error) == PLG_CANCELLED)
+    for (size_t i = 0; i < page->demand_count; i++) {
+        const struct plg_work part = plg_work_part(work, i, page->demand_count);
+        if (plg_demand_meet(&page->demands[i], &part, error) == PLG_CANCELLED)
             return PLG_CANCELLED;
+    }
     for (size_t i = 0; i < page->result_count; i++)
         plg_pane_result_compute(page->results[i], work);
     return plg_work_check(work, error);

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_setaffinity */
 #include <cblas.h>
 #include <criterion/criterion.h>
+#include <math.h>
 #include <sched.h>
 
 #include "base/pool.h"
@@ -74,6 +75,18 @@ Test(pool, a_loop_calls_each_index_once_and_never_shares_a_worker)
         cr_expect_eq(tally.calls[i], 200);
     cr_expect_eq(atomic_load(&tally.clashes), 0);
     plg_pool_free(work.pool);
+}
+
+Test(pool, parts_of_parts_make_up_the_progress_and_it_never_goes_back)
+{
+    _Atomic double progress = NAN;
+    const struct plg_work whole = {.progress = &progress, .share = 1};
+    const struct plg_work second_half = plg_work_part(&whole, 1, 2);
+    cr_expect_eq(atomic_load(&progress), 0.5);
+    plg_work_part(&second_half, 3, 4);
+    cr_expect_eq(atomic_load(&progress), 0.875);
+    plg_work_part(&second_half, 0, 4);
+    cr_expect_eq(atomic_load(&progress), 0.875);
 }
 
 static bool until_cancelled(struct plg_job *job, const struct plg_work *work)

@@ -85,6 +85,17 @@ Test(panes, a_set_during_a_run_takes_effect_and_is_marked)
     await("KL 0.00[1-3]");
 }
 
+Test(panes, a_long_look_shows_its_progress_or_its_time_and_control_c_stops_it)
+{
+    session_start((struct launch){0});
+    type("plot return; run 3; eval 1e8\r");
+    await("[0-9] s · Ctrl-C stops");
+    type(CONTROL_C);
+    await("stopped");
+    type("set ref_samples=1e6; export a.csv w_error\r");
+    await(" [0-9]+% [■·]");
+}
+
 Test(panes, control_c_stops_a_run_and_keeps_it)
 {
     start();

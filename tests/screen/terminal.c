@@ -91,6 +91,7 @@ Test(terminal, a_dumb_or_unknown_one_gets_the_plain_prompt)
         await("^polgrad> ");
         type("run 1e8\rsay busy\r");
         await("^busy");
+        await("^\\[run 0%\\] polgrad> ");
         type(CONTROL_C);
         await("stopped");
         type("reset; run 20; plot return\r");

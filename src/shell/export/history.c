@@ -146,10 +146,20 @@ static enum plg_status measure(const struct history_table *table, struct plg_run
                                const struct plg_column *columns, const struct plg_work *work,
                                struct plg_error *error)
 {
+    const struct plg_column *firsts[MAX_FIELDS]; /* one column for each probe */
+    size_t count = 0;
+    for (const struct plg_column *c = columns; c < columns + table->metric_count; c++) {
+        size_t i = 0;
+        while (i < count && firsts[i]->probe != c->probe)
+            i++;
+        if (c->probe && i == count)
+            firsts[count++] = c;
+    }
     bool lost = false;
-    for (size_t i = 0; i < table->metric_count; i++) {
-        const struct plg_probe *probe = columns[i].probe;
-        PLG_TRY(plg_demand_meet(&(struct plg_demand){run, columns[i], .points = SIZE_MAX}, work,
+    for (size_t i = 0; i < count; i++) {
+        const struct plg_probe *probe = firsts[i]->probe;
+        const struct plg_work part = plg_work_part(work, i, count);
+        PLG_TRY(plg_demand_meet(&(struct plg_demand){run, *firsts[i], .points = SIZE_MAX}, &part,
                                 error));
         lost |= plg_run_has_quality(run, probe, 0, UINT32_MAX, PLG_QUALITY_LOST);
         plg_call_note_approximate(
@@ -203,7 +213,9 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
             continue;
         struct plg_run *copy;
         if ((status = plg_run_clone(table->workspace.runs[i], &copy, error)) == PLG_OK) {
-            status = write_run(table, copy, work, error);
+            const struct plg_work part =
+                table->only ? *work : plg_work_part(work, i, table->workspace.run_count);
+            status = write_run(table, copy, &part, error);
             plg_run_release(copy);
         }
     }

@@ -196,7 +196,8 @@ static enum plg_status write_page(void *data, FILE *file, const struct plg_work 
     write_head(handout, file);
     for (size_t i = 0; i < handout->figure_count && status == PLG_OK; i++) {
         struct plg_text figure = {0};
-        status = add_figure(handout->figures[i].moment, work, &figure, error);
+        const struct plg_work part = plg_work_part(work, i, handout->figure_count);
+        status = add_figure(handout->figures[i].moment, &part, &figure, error);
         written += fwrite(html + written, 1, handout->figures[i].place - written, file);
         if (strcmp(plg_text_string(&figure), plg_text_string(&last)) != 0)
             fputs(plg_text_string(&figure), file);
