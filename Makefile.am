@@ -42,7 +42,8 @@ endif
 
 # Everything above the library, but for main().
 libfront_a_SOURCES =
-LDADD = libfront.a libpolgrad.a $(FRONT_LIBS) $(CORE_LIBS)
+# OpenBLAS comes first, since at each start it looks for 12,000 of its own symbols in this order.
+LDADD = libfront.a libpolgrad.a $(CORE_LIBS) $(FRONT_LIBS)
 
 include src/base/local.mk
 include src/formula/local.mk

@@ -57,9 +57,10 @@ AC_DEFUN([PLG_STATIC_PART], [
 AS_IF([test "$enable_static_parts" != no], [
   archive_needs=$($PKG_CONFIG --static --libs libarchive)
   cairo_needs=$($PKG_CONFIG --static --libs cairo)
+  lapacke_needs=${BLAS_LIBS:--lopenblas}
   PLG_STATIC_PART([CORE_LIBS], [archive], [archive_read_support_filter_all], [$archive_needs])
   PLG_STATIC_PART([CORE_LIBS], [gsl], [gsl_cdf_tdist_Pinv], [])
-  PLG_STATIC_PART([CORE_LIBS], [lapacke], [LAPACKE_dsyev], [])
+  PLG_STATIC_PART([CORE_LIBS], [lapacke], [LAPACKE_dsyev], [$lapacke_needs])
   PLG_STATIC_PART([FRONT_LIBS], [cairo], [cairo_pdf_surface_create], [$cairo_needs])])
 
 dnl For `make portable`: every library but the C library, static. OpenBLAS has LAPACK and CBLAS.
