@@ -9,15 +9,54 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
-/* The most fives by which a double's 53 bits can be multiplied within 128. */
-enum { MOST_FIVES = 32 };
+/* The most fives that fit 64 bits, and the most by which a double's 53 bits can be multiplied
+ * within 128. */
+enum { FIVES_IN_A_WORD = 27, MOST_FIVES = 32 };
+
+static const uint64_t FIVES[FIVES_IN_A_WORD + 1] = {1,
+                                                    5,
+                                                    25,
+                                                    125,
+                                                    625,
+                                                    3125,
+                                                    15625,
+                                                    78125,
+                                                    390625,
+                                                    1953125,
+                                                    9765625,
+                                                    48828125,
+                                                    244140625,
+                                                    1220703125,
+                                                    6103515625,
+                                                    30517578125,
+                                                    152587890625,
+                                                    762939453125,
+                                                    3814697265625,
+                                                    19073486328125,
+                                                    95367431640625,
+                                                    476837158203125,
+                                                    2384185791015625,
+                                                    11920928955078125,
+                                                    59604644775390625,
+                                                    298023223876953125,
+                                                    1490116119384765625,
+                                                    7450580596923828125};
 
 static uint128 power_of_five(int exponent)
 {
-    uint128 power = 1;
-    for (uint128 square = 5; exponent > 0; exponent /= 2, square *= square)
-        power *= exponent % 2 ? square : 1;
-    return power;
+    const int first = exponent < FIVES_IN_A_WORD ? exponent : FIVES_IN_A_WORD;
+    return (uint128)FIVES[first] * FIVES[exponent - first];
+}
+
+/* The quotient has more bits than a double, and its last says whether anything remained, so it
+ * rounds as the exact one would. `whole` is not 0. */
+static double over_power_of_ten(uint64_t whole, int exponent)
+{
+    const int above = __builtin_clzll(whole), below = __builtin_clzll(FIVES[exponent]);
+    const uint128 dividend = (uint128)(whole << above) << 62;
+    const uint64_t divisor = FIVES[exponent] << below, quotient = (uint64_t)(dividend / divisor);
+    const int64_t marked = (int64_t)(quotient | ((uint128)quotient * divisor != dividend));
+    return ldexp((double)marked, below - above - 62 - exponent);
 }
 
 static const char *scan_digits(const char *at, uint64_t *whole)
@@ -28,7 +67,8 @@ static const char *scan_digits(const char *at, uint64_t *whole)
 }
 
 /* strtod is most of the cost of reading a file. A whole number below 2^53, times or over a power
- * of ten up to 1e22, rounds once and so needs no more care than this. */
+ * of ten up to 1e22, rounds once in doubles. Most other numbers of up to 19 digits take one
+ * division of whole numbers. */
 const char *plg_decimal_scan(const char *text, double *number)
 {
     static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -46,22 +86,26 @@ const char *plg_decimal_scan(const char *text, double *number)
     }
     if (digits == 0)
         return NULL;
-    bool simple = digits <= 19 && whole < (uint64_t)1 << 53;
+    for (const char *lead = first; digits > 19 && (*lead == '0' || *lead == '.'); lead++)
+        digits -= *lead == '0';
+    bool fits = digits <= 19;
     if (*at == 'e' || *at == 'E') {
         const char *sign = at + 1, *start = sign + (*sign == '-' || *sign == '+');
         uint64_t exponent = 0;
         at = scan_digits(start, &exponent);
         if (at == start)
             return NULL;
-        simple &= at - start <= 4;
+        fits &= at - start <= 4;
         power += (*sign == '-' ? -1 : 1) * (ptrdiff_t)(exponent % 10000);
     }
-    if (simple && power >= -22 && power <= 22) {
-        const double size = power < 0 ? (double)whole / tens[-power] : (double)whole * tens[power];
-        *number = *text == '-' ? -size : size;
-    } else {
-        *number = strtod(text, NULL);
-    }
+    double size;
+    if (fits && whole < (uint64_t)1 << 53 && power >= -22 && power <= 22)
+        size = power < 0 ? (double)whole / tens[-power] : (double)whole * tens[power];
+    else if (fits && whole > 0 && power >= -FIVES_IN_A_WORD && power <= 0)
+        size = over_power_of_ten(whole, (int)-power);
+    else
+        size = strtod(first, NULL);
+    *number = copysign(size, 0.5 - (*text == '-'));
     return at;
 }
 

@@ -48,3 +48,18 @@ Test(decimal, random_numbers_are_spelled_as_printf_does)
               i % 3 ? PLG_ALL_DIGITS - i % 5 : 1 + i % PLG_ALL_DIGITS);
     }
 }
+
+/* Each lies at, or within one last digit of, the point halfway between two doubles. */
+Test(decimal, long_numbers_near_a_tie_are_read_as_strtod_does)
+{
+    unsigned short seed[] = {4, 5, 6};
+    for (int i = 0; i < 30000; i++) {
+        const double below = ldexp(1 + erand48(seed) + 0x1p-48 * erand48(seed), i % 130 - 66);
+        const long double tie = ((long double)below + nextafter(below, INFINITY)) / 2;
+        char text[64];
+        snprintf(text, sizeof text, i % 2 ? "%.*Lg" : "-%.*Le", 16 + i % 7 / 2, tie);
+        double read;
+        if (!plg_decimal_scan(text, &read) || read != strtod(text, NULL))
+            cr_assert_fail("%s is misread", text);
+    }
+}
