@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
 static struct plg_entry *find(const struct plg_config *config, const char *key)
@@ -27,18 +28,18 @@ bool plg_config_is(const struct plg_config *config, const char *key, const char 
 
 static struct plg_entry *append(struct plg_config *config, const char *key)
 {
-    struct plg_entry *entries = realloc(config->entries, (config->count + 1) * sizeof *entries);
-    if (!entries)
+    if (!PLG_RESERVE(config->entries, config->count))
         return NULL;
-    config->entries = entries;
+    struct plg_entry *entries = config->entries;
     entries[config->count] = (struct plg_entry){.key = strdup(key)};
     return entries[config->count].key ? &entries[config->count++] : NULL;
 }
 
-void plg_config_set(struct plg_config *config, const char *key, const char *value)
+/* `entry` is the key's, or NULL if it has none yet. */
+static void put(struct plg_config *config, struct plg_entry *entry, const char *key,
+                const char *value)
 {
     char *copy = strdup(value);
-    struct plg_entry *entry = find(config, key);
     if (copy && !entry)
         entry = append(config, key);
     if (!copy || !entry) {
@@ -48,6 +49,11 @@ void plg_config_set(struct plg_config *config, const char *key, const char *valu
     }
     free(entry->value);
     entry->value = copy;
+}
+
+void plg_config_set(struct plg_config *config, const char *key, const char *value)
+{
+    put(config, find(config, key), key, value);
 }
 
 void plg_config_unset(struct plg_config *config, const char *key)
@@ -63,9 +69,12 @@ void plg_config_unset(struct plg_config *config, const char *key)
 
 void plg_config_merge(struct plg_config *config, const struct plg_config *overlay)
 {
+    const bool is_copy = config->count == 0; /* The overlay's keys differ, so none is looked for. */
     config->failed |= overlay->failed;
-    for (size_t i = 0; i < overlay->count; i++)
-        plg_config_set(config, overlay->entries[i].key, overlay->entries[i].value);
+    for (size_t i = 0; i < overlay->count; i++) {
+        const struct plg_entry *entry = &overlay->entries[i];
+        put(config, is_copy ? NULL : find(config, entry->key), entry->key, entry->value);
+    }
 }
 
 void plg_config_layer(struct plg_config *config, const char *defaults)

@@ -18,26 +18,38 @@ void plg_text_add(struct plg_text *text, const char *format, ...)
     va_end(arguments);
 }
 
-void plg_text_add_list(struct plg_text *text, const char *format, va_list arguments)
+char *plg_text_extend(struct plg_text *text, size_t count)
 {
-    va_list again;
-    va_copy(again, arguments);
-    const int added = vsnprintf(NULL, 0, format, again);
-    va_end(again);
-    text->failed |= added < 0;
-    if (text->failed)
-        return;
-    const size_t needed = text->length + (size_t)added + 1;
-    if (needed > text->capacity) {
+    const size_t needed = text->length + count + 1;
+    if (!text->failed && needed > text->capacity) {
         char *grown = realloc(text->data, 2 * needed);
         text->failed = !grown;
-        if (!grown)
-            return;
-        text->data = grown;
-        text->capacity = 2 * needed;
+        if (grown) {
+            text->data = grown;
+            text->capacity = 2 * needed;
+        }
     }
-    vsnprintf(text->data + text->length, (size_t)added + 1, format, arguments);
-    text->length += (size_t)added;
+    if (text->failed)
+        return NULL;
+    text->length += count;
+    text->data[text->length] = '\0';
+    return text->data + text->length - count;
+}
+
+/* Most additions are short, and so are formatted only once. */
+void plg_text_add_list(struct plg_text *text, const char *format, va_list arguments)
+{
+    char first[256];
+    va_list again;
+    va_copy(again, arguments);
+    const int added = vsnprintf(first, sizeof first, format, again);
+    va_end(again);
+    text->failed |= added < 0;
+    char *room = plg_text_extend(text, (size_t)added);
+    if (room && (size_t)added < sizeof first)
+        memcpy(room, first, (size_t)added);
+    else if (room)
+        vsnprintf(room, (size_t)added + 1, format, arguments);
 }
 
 const char *plg_text_string(const struct plg_text *text)
@@ -65,9 +77,12 @@ bool plg_name_starts_with(const char *name, const char *prefix)
     return !*prefix;
 }
 
-bool plg_name_equals(const char *a, const char *b)
+bool plg_name_folds_to(const char *a, const char *b)
 {
-    return plg_name_starts_with(a, b) && !a[strlen(b)];
+    for (; *a == *b || folded(*a) == folded(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
 }
 
 enum { LONGEST_NAME = 40 };

@@ -18,12 +18,21 @@ struct plg_text {
 void plg_text_add(struct plg_text *text, const char *format, ...) PLG_PRINTF(2, 3);
 void plg_text_add_list(struct plg_text *text, const char *format, va_list arguments)
     PLG_PRINTF(2, 0);
+/* Lengthens it by so many bytes, for the caller to fill in; NULL once it has failed. */
+char *plg_text_extend(struct plg_text *text, size_t count);
 const char *plg_text_string(const struct plg_text *text); /* never NULL */
 void plg_text_free(struct plg_text *text);
 
 /* Names ignore case, and '-' equals '_'. */
-bool plg_name_equals(const char *a, const char *b);
 bool plg_name_starts_with(const char *name, const char *prefix);
+bool plg_name_folds_to(const char *a, const char *b);
+
+/* The same as plg_name_folds_to(), but a search of a table passes over most rows without a call.
+ * Two spellings of a letter have their low four bits in common, except for '-' and '_'. */
+static inline bool plg_name_equals(const char *a, const char *b)
+{
+    return (((*a ^ *b) & 15) == 0 || *a == '-' || *a == '_') && plg_name_folds_to(a, b);
+}
 
 /* Finds the candidate nearest to a typo. Start it as {.typed = word}; `best` may stay NULL. */
 struct plg_suggestion {
