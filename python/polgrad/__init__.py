@@ -7,6 +7,8 @@
 
 from __future__ import annotations
 
+import array
+import binascii
 import contextlib
 import json
 import os
@@ -59,6 +61,19 @@ def _quote(value: object) -> str:
     """Spell any text as one word of a command."""
     escaped = (f"\\x{ord(c):02x}" if c < " " or c in "'\\" else c for c in str(value))
     return "$'" + "".join(escaped) + "'"
+
+
+def _unpack(column: dict[str, Any]) -> list[Any]:
+    """Read a column of `export FILE.json packed`."""
+    values: list[Any] = []
+    for value, count in column.get("repeated", ()):
+        values += [value] * count
+    if "base64" in column:
+        code = "q" if column["type"] == "int64" else "d"
+        values = array.array(code, binascii.a2b_base64(column["base64"])).tolist()
+        for row in column["missing"]:
+            values[row] = None
+    return values
 
 
 class _Child:
@@ -165,9 +180,8 @@ class Session:
 
     def history(self, *metrics: str, **options: object) -> dict[str, list[Any]]:
         """Give what `export FILE.json` writes as a dict of columns, with None for no value."""
-        text = self._export("json", (*metrics, "columns"), options)
-        columns: dict[str, list[Any]] = json.loads(text)
-        return columns
+        columns = json.loads(self._export("json", (*metrics, "packed"), options))
+        return {name: _unpack(column) for name, column in columns.items()}
 
     def figure(self, *panes: str, **options: object) -> Figure:
         """Give what `export FILE.png` draws, as in `figure("return", "kl", x="update")`."""

@@ -92,9 +92,17 @@ class SessionTest(unittest.TestCase):
             rows = json.loads(Path("rows.json").read_text())
             wanted = {name: [row[name] for row in rows] for name in rows[0]}
             self.assertEqual(repr(self.lab.history(*words.split())), repr(wanted))
+            self.lab(f"export columns.json columns {words}")
+            self.assertEqual(repr(json.loads(Path("columns.json").read_text())), repr(wanted))
         history = self.lab.history()
         self.assertIs(type(history["update"][1]), int)
         self.assertEqual({type(value) for value in history["length"]}, {float, type(None)})
+
+    def test_packing_keeps_fractions_and_long_columns(self) -> None:
+        group = "env ridge n=7 d=2; compare sag gd seeds=2 budget=2.5passes"
+        for commands in (group, "env bandit; run 1000; set eta=0.1; run 601"):
+            self.lab(f"{commands}; export columns.json columns")
+            self.assertEqual(self.lab.history(), json.loads(Path("columns.json").read_text()))
 
     def test_history_has_a_column_for_each_field(self) -> None:
         first = self.lab("env cartpole; run 3")

@@ -169,6 +169,8 @@ static const struct plg_setting options[] = {
      .help = "The ID of the group to write, in place of the one on show."},
     {PLG_OPTION(struct plg_export_options, columns), .type = PLG_SWITCH, .flags = PLG_SETTING_BARE,
      .help = "Makes a .json of histories or of a group one object, with a list for each column."},
+    {PLG_OPTION(struct plg_export_options, packed), .type = PLG_SWITCH, .flags = PLG_SETTING_BARE,
+     .help = "The same as columns, but with the numbers in binary, which a program reads faster."},
     {PLG_OPTION(struct plg_export_options, size), .type = PLG_PATH,
      .help = "The size of a picture, as in 6.5x2.5in or 16x9cm. Its text is at least 8 points."},
     {0},

@@ -14,7 +14,7 @@ struct plg_export_options {
     size_t group;    /* or 0 */
     enum plg_export_lines lines;
     const char *size; /* or NULL */
-    bool columns;
+    bool columns, packed;
 };
 
 struct plg_export_format {

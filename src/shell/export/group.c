@@ -11,7 +11,7 @@
 struct group_table {
     struct plg_group *group;
     enum plg_export_lines lines;
-    bool json, by_columns;
+    bool json, by_columns, packed;
     struct plg_config varied; /* its keys are the settings that set the rows apart */
 };
 
@@ -78,7 +78,8 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
     *table = (struct group_table){.group = plg_group_retain(group),
                                   .lines = options->lines,
                                   .json = format == &plg_export_group_json,
-                                  .by_columns = options->columns};
+                                  .by_columns = options->columns || options->packed,
+                                  .packed = options->packed};
     plg_put_count(call->result, "group", group->id);
     return PLG_OK;
 }
@@ -173,6 +174,7 @@ static enum plg_status write_table(void *data, FILE *file, const struct plg_work
         .file = file,
         .json = table->json,
         .by_columns = table->by_columns,
+        .packed = table->packed,
         .count = table->lines == PLG_EXPORT_CURVES ? 2 + table->group->curve_count : 0,
         .names = names,
         .whole = (const bool[]){true, true, false, false}};
@@ -198,4 +200,4 @@ static void release(void *data)
                                                               .write = write_table,              \
                                                               .release = release}
 TABLE(csv, "group", "lines");
-TABLE(json, "group", "lines", "columns");
+TABLE(json, "group", "lines", "columns", "packed");

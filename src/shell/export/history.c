@@ -113,7 +113,8 @@ static enum plg_status prepare(struct plg_call *call, const struct plg_export_fo
             add_columns(table, call->lab->runs[i]);
     name_columns(table);
     table->writer = (struct plg_row_writer){.json = format == &plg_export_json,
-                                            .by_columns = options->columns,
+                                            .by_columns = options->columns || options->packed,
+                                            .packed = options->packed,
                                             .count = table->metric_count,
                                             .names = table->headings,
                                             .whole = table->whole};
@@ -239,7 +240,7 @@ const struct plg_export_format plg_export_csv = {
 const struct plg_export_format plg_export_json = {
     .extension = "json",
     .summary = "the histories",
-    .options = PLG_WORDS("run", "columns"),
+    .options = PLG_WORDS("run", "columns", "packed"),
     .prepare = prepare,
     .write = write_table,
     .release = release,

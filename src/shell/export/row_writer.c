@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/base64.h"
 #include "base/decimal.h"
+#include "base/vector.h"
 
 static void write_csv_head(const struct plg_row_writer *writer, json_t *labels)
 {
@@ -96,6 +98,16 @@ static void write_json_row(const struct plg_row_writer *writer, const json_t *la
     fputc('}', writer->file);
 }
 
+/* A label seldom changes, so its column is held as values, each with the count of its rows. */
+static bool hold_label(json_t *column, json_t *value)
+{
+    json_t *last = json_array_get(column, json_array_size(column) - 1);
+    if (json_array_get(last, 0) != value)
+        return json_array_append_new(column, json_pack("[Oi]", value, 1)) == 0;
+    json_t *count = json_array_get(last, 1);
+    return json_integer_set(count, json_integer_value(count) + 1) == 0;
+}
+
 static void hold_row(struct plg_row_writer *writer, json_t *labels, const double *numbers)
 {
     const char *key;
@@ -106,7 +118,7 @@ static void hold_row(struct plg_row_writer *writer, json_t *labels, const double
     {
         if (writer->rows == 0)
             json_object_set_new(writer->held_labels, key, json_array());
-        writer->failed |= json_array_append(json_object_get(writer->held_labels, key), value) != 0;
+        writer->failed |= !hold_label(json_object_get(writer->held_labels, key), value);
     }
     for (size_t i = 0; i < writer->count && !writer->failed; i++)
         if (PLG_RESERVE(writer->held_numbers, writer->held_count))
@@ -115,20 +127,107 @@ static void hold_row(struct plg_row_writer *writer, json_t *labels, const double
             writer->failed = true;
 }
 
-static void write_columns(const struct plg_row_writer *writer)
+static bool write_labels(const struct plg_row_writer *writer, const json_t *column)
 {
+    for (size_t i = 0; i < json_array_size(column); i++) {
+        const json_t *pair = json_array_get(column, i);
+        char *text = json_dumps(json_array_get(pair, 0), JSON_ENCODE_ANY);
+        if (!text)
+            return false;
+        for (json_int_t k = 0; k < json_integer_value(json_array_get(pair, 1)); k++) {
+            fputs(i || k ? ", " : "[", writer->file);
+            fputs(text, writer->file);
+        }
+        free(text);
+    }
+    fputc(']', writer->file);
+    return true;
+}
+
+static bool write_numbers(const struct plg_row_writer *writer, size_t column)
+{
+    for (size_t row = 0; row < writer->rows; row++) {
+        fputs(row ? ", " : "[", writer->file);
+        write_json_number(writer, column, writer->held_numbers[row * writer->count + column]);
+    }
+    fputc(']', writer->file);
+    return true;
+}
+
+static bool pack_labels(const struct plg_row_writer *writer, const json_t *column)
+{
+    fputs("{\"repeated\": ", writer->file);
+    json_dumpf(column, writer->file, 0);
+    fputc('}', writer->file);
+    return true;
+}
+
+/* A column that is marked as whole may still hold fractions, as of passes. */
+static bool fits_integers(const struct plg_row_writer *writer, size_t column)
+{
+    bool fits = writer->whole[column];
+    for (size_t row = 0; fits && row < writer->rows; row++) {
+        const double number = writer->held_numbers[row * writer->count + column];
+        fits = !isfinite(number) || (fabs(number) < 0x1p63 && number == (double)(int64_t)number);
+    }
+    return fits;
+}
+
+static bool pack_numbers(const struct plg_row_writer *writer, size_t column)
+{
+    enum { ROWS = 768 }; /* A multiple of three needs no padding in base64. */
+    const bool whole = fits_integers(writer, column);
+    struct plg_text text = {0}, missing = {0};
+    fprintf(writer->file, "{\"type\": \"%s\", \"base64\": \"", whole ? "int64" : "float64");
+    for (size_t first = 0; first < writer->rows; first += ROWS, text.length = 0) {
+        union {
+            int64_t whole;
+            double real;
+        } cells[ROWS] = {0};
+        const size_t count = plg_min(ROWS, writer->rows - first);
+        for (size_t i = 0; i < count; i++) {
+            const double number = writer->held_numbers[(first + i) * writer->count + column];
+            if (!isfinite(number))
+                plg_text_add(&missing, "%s%zu", missing.length ? ", " : "", first + i);
+            else if (whole)
+                cells[i].whole = (int64_t)number;
+            else
+                cells[i].real = number;
+        }
+        plg_text_add_base64(&text, (const unsigned char *)cells, count * sizeof *cells);
+        fputs(plg_text_string(&text), writer->file);
+    }
+    fprintf(writer->file, "\", \"missing\": [%s]}", plg_text_string(&missing));
+    const bool failed = text.failed || missing.failed;
+    plg_text_free(&text);
+    plg_text_free(&missing);
+    return !failed;
+}
+
+/* Gives false if memory runs out. */
+static bool write_columns(const struct plg_row_writer *writer)
+{
+    const char *key, *gap = "";
+    json_t *column;
+    bool written = true;
     fputc('{', writer->file);
-    json_dumpf(writer->held_labels, writer->file, JSON_EMBED);
+    json_object_foreach(writer->held_labels, key, column)
+    {
+        json_t *name = json_string(key);
+        fputs(gap, writer->file);
+        json_dumpf(name, writer->file, JSON_ENCODE_ANY);
+        fputs(": ", writer->file);
+        written &= name && (writer->packed ? pack_labels : write_labels)(writer, column);
+        json_decref(name);
+        gap = ", ";
+    }
     for (size_t i = 0; i < writer->count && writer->rows > 0; i++) {
         fputs(",\n", writer->file);
         write_json_name(writer, i);
-        for (size_t row = 0; row < writer->rows; row++) {
-            fputs(row ? ", " : "[", writer->file);
-            write_json_number(writer, i, writer->held_numbers[row * writer->count + i]);
-        }
-        fputc(']', writer->file);
+        written &= (writer->packed ? pack_numbers : write_numbers)(writer, i);
     }
     fputs("}\n", writer->file);
+    return written;
 }
 
 void plg_row_writer_add(struct plg_row_writer *writer, json_t *labels, const double *numbers)
@@ -150,7 +249,7 @@ enum plg_status plg_row_writer_end(struct plg_row_writer *writer, enum plg_statu
     if (status == PLG_OK && writer->failed)
         status = PLG_NO_MEMORY(error);
     if (status == PLG_OK && writer->by_columns)
-        write_columns(writer);
+        status = write_columns(writer) ? PLG_OK : PLG_NO_MEMORY(error);
     else if (status == PLG_OK && writer->json)
         fputs(writer->rows ? "\n]\n" : "[]\n", writer->file);
     json_decref(writer->held_labels);

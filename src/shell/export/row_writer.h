@@ -9,6 +9,7 @@
 struct plg_row_writer {
     FILE *file;
     bool json, by_columns;
+    bool packed; /* The columns are in the packed form of polgrad-files(5). */
     /* The columns of numbers, which follow those of the labels: */
     size_t count;
     const char *const *names;
