@@ -70,7 +70,7 @@ def _unpack(column: dict[str, Any]) -> list[Any]:
         values += [value] * count
     if "base64" in column:
         code = "q" if column["type"] == "int64" else "d"
-        values = array.array(code, binascii.a2b_base64(column["base64"])).tolist()
+        values += array.array(code, binascii.a2b_base64(column["base64"]))
         for row in column["missing"]:
             values[row] = None
     return values
