@@ -2,10 +2,14 @@
 benchmarks =
 CLEANFILES += $(benchmarks)
 .PHONY: bench
-bench: polgrad$(EXEEXT) $(benchmarks)
-	@for script in speed formulas defaults honesty paper exact newton variance long_run; do python3 -B $(srcdir)/tests/bench/$$script.py || exit 1; done
+bench: polgrad$(EXEEXT) tests/bench-library$(EXEEXT) $(benchmarks)
+	@for script in speed formulas defaults honesty paper exact newton variance long_run interfaces; do python3 -B $(srcdir)/tests/bench/$$script.py || exit 1; done
 	@for benchmark in $(benchmarks); do OPENBLAS_NUM_THREADS=1 ./$$benchmark || exit 1; echo; done
 
+
+EXTRA_PROGRAMS += tests/bench-library
+CLEANFILES += tests/bench-library
+tests_bench_library_SOURCES = tests/bench/library.c
 
 EXTRA_PROGRAMS += tests/bench-inner-solvers
 benchmarks += tests/bench-inner-solvers
