@@ -10,6 +10,7 @@ libpolgrad_a_SOURCES += \
 	src/base/files.c \
 	src/base/isa.c \
 	src/base/npy.c \
+	src/base/pages.c \
 	src/base/pool.c \
 	src/base/processors.c \
 	src/base/random.c \

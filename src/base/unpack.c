@@ -9,6 +9,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/pages.h"
+
 enum { READ_BYTES = 1 << 16, GZIP_WINDOW = 16 + MAX_WBITS };
 
 static enum plg_status damaged(struct plg_error *error)
@@ -27,6 +29,9 @@ static enum plg_status make_room(struct plg_bytes *bytes, struct plg_error *erro
     char *grown = realloc(bytes->data, capacity + 1);
     if (!grown)
         return PLG_NO_MEMORY(error);
+    /* Not for the later sizes, since realloc must copy a piece that has pages of both kinds. */
+    if (!bytes->data)
+        plg_prefer_large_pages(grown, capacity);
     bytes->data = grown;
     bytes->capacity = capacity;
     return PLG_OK;

@@ -2,6 +2,7 @@
 #ifndef PLG_NEWTON_METHOD_H
 #define PLG_NEWTON_METHOD_H
 
+#include "base/pages.h"
 #include "base/random.h"
 #include "base/vector.h"
 #include "linalg/sketch.h"
@@ -143,7 +144,10 @@ static inline void plg_newton_full_pass(struct plg_newton *s)
 
 static inline double *plg_newton_lasting(struct plg_newton *s, const char *name, size_t count)
 {
-    return plg_state_doubles(&s->base.state, &s->base.arena, name, count);
+    double *array = plg_state_doubles(&s->base.state, &s->base.arena, name, count);
+    if (array)
+        plg_prefer_large_pages(array, count * sizeof *array);
+    return array;
 }
 
 /* Refuses a method whose `what`, of rows × columns numbers, would not fit. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
 #include "base/random.h"
 #include "base/vector.h"
 
@@ -11,8 +12,8 @@ enum plg_status plg_data_reserve(struct plg_data *data, struct plg_arena *arena,
     enum { PREFETCHED = 17 };
     data->starts = PLG_NEW(arena, size_t, rows + 1);
     data->labels = PLG_NEW(arena, double, rows);
-    data->columns = PLG_NEW(arena, uint32_t, entries + rows + PREFETCHED);
-    data->values = PLG_NEW(arena, double, entries + rows + PREFETCHED);
+    data->columns = PLG_NEW_FILLED(arena, uint32_t, entries + rows + PREFETCHED);
+    data->values = PLG_NEW_FILLED(arena, double, entries + rows + PREFETCHED);
     return plg_arena_check(arena, "the data", error);
 }
 

@@ -1,0 +1,16 @@
+/* Large pages, for memory that is about to be filled whole. The system hands them over several
+ * times as fast as small ones, and reads at random places find them sooner. */
+#ifndef PLG_BASE_PAGES_H
+#define PLG_BASE_PAGES_H
+
+#include "base/arena.h"
+
+/* Only a wish, which applies to the large pages that lie wholly inside. */
+void plg_prefer_large_pages(void *start, size_t bytes);
+
+/* As plg_arena_alloc(), but a large array lies on large pages from end to end. */
+void *plg_arena_alloc_filled(struct plg_arena *arena, size_t count, size_t size);
+#define PLG_NEW_FILLED(arena, type, count) \
+    ((type *)plg_arena_alloc_filled(arena, count, sizeof(type)))
+
+#endif
