@@ -53,10 +53,10 @@ static bool applies(const struct plg_column *column, const struct plg_solver *so
            plg_metric_applies(column->metric, solver);
 }
 
-bool plg_column_at(const struct plg_solver *solver, size_t index, struct plg_column *column)
+bool plg_column_from(const struct plg_solver *solver, size_t *place, struct plg_column *column)
 {
-    for (size_t i = 0; any_column_at(solver, i, column); i++)
-        if (applies(column, solver) && index-- == 0)
+    for (; any_column_at(solver, *place, column); ++*place)
+        if (applies(column, solver))
             return true;
     return false;
 }

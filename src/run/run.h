@@ -63,9 +63,9 @@ struct plg_column {
     size_t index;
 };
 
-/* The columns that apply to a solver: update, its family's, seconds, then the probes'. Gives false
- * once `index` is past the last. */
-bool plg_column_at(const struct plg_solver *solver, size_t index, struct plg_column *column);
+/* The columns are update, the family's, seconds, then the probes'. This moves `place` on to the
+ * first that applies to the solver, unless it is at one, and gives false if there is none. */
+bool plg_column_from(const struct plg_solver *solver, size_t *place, struct plg_column *column);
 /* By name or alias; "score" is whichever metric the solver is scored by. */
 bool plg_column_named(const struct plg_solver *solver, const char *name, struct plg_column *column);
 enum plg_status plg_column_find(const struct plg_solver *solver, const char *name,

@@ -151,7 +151,7 @@ void plg_offer_group_metrics(struct plg_completer *completer)
 {
     const bool valued = completer->position > 0 && strchr(completer->word, '=');
     struct plg_column column;
-    for (size_t i = 0; valued && plg_column_at(completer->lab->current->solver, i, &column); i++)
+    for (size_t i = 0; valued && plg_column_from(completer->lab->current->solver, &i, &column); i++)
         plg_offer(completer, "metric=%s", column.metric->name);
 }
 

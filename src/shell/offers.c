@@ -140,7 +140,7 @@ void plg_offer_settings(struct plg_completer *completer)
 void plg_offer_metrics(struct plg_completer *completer)
 {
     struct plg_column column;
-    for (size_t i = 0; plg_column_at(completer->lab->current->solver, i, &column); i++)
+    for (size_t i = 0; plg_column_from(completer->lab->current->solver, &i, &column); i++)
         plg_offer(completer, "%s", column.metric->name);
 }
 

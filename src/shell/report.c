@@ -185,7 +185,7 @@ enum plg_status plg_call_report(struct plg_call *call, uint32_t update, unsigned
     *report = (struct plg_report){.update = update, .parts = parts};
     bool slow = parts & (PLG_REPORT_EXPLAIN | PLG_REPORT_SYMPTOMS);
     struct plg_column column;
-    for (size_t i = 0; plg_column_at(call->run->solver, i, &column); i++)
+    for (size_t i = 0; plg_column_from(call->run->solver, &i, &column); i++)
         if (belongs(&column, parts) && report->count < MAX_FIELDS) {
             report->columns[report->count++] = column;
             slow |= column.probe != NULL;

@@ -167,10 +167,10 @@ void plg_header_draw(const struct plg_shell *shell, struct plg_header *header,
 
 static bool rate_column(const struct plg_solver *solver, struct plg_column *column)
 {
-    for (size_t i = 0; plg_column_at(solver, i, column); i++)
+    for (size_t i = 0; plg_column_from(solver, &i, column); i++)
         if (column->metric->flags & PLG_METRIC_RATE)
             return true;
-    return plg_column_at(solver, 0, column);
+    return plg_column_from(solver, &(size_t){0}, column);
 }
 
 static void measure(struct plg_speed *meter, double started, double count, double progress)
@@ -292,7 +292,7 @@ static void draw_readings(const struct plg_shell *shell, struct plg_cells *sheet
     const uint32_t update =
         at_cursor ? (uint32_t)fmin(cursor.number, standing.end) : standing.update;
     struct plg_column column;
-    for (size_t i = 0, at = 1; plg_column_at(run->solver, i, &column); i++) {
+    for (size_t i = 0, at = 1; plg_column_from(run->solver, &i, &column); i++) {
         const double value = plg_run_value(run, column, update);
         if (i > 0 && (!(column.metric->flags & PLG_METRIC_TICKER) || isnan(value) || !update))
             continue;

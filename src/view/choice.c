@@ -58,19 +58,13 @@ enum plg_status plg_columns_find(const struct plg_solver *solver, const char *na
 enum plg_status plg_pane_find(const struct plg_solver *solver, const char *name,
                               const struct plg_pane **pane, struct plg_error *error)
 {
-    struct plg_suggestion suggestion = {.typed = name};
     const struct plg_pane *named = NULL;
-    for (const struct plg_pane *const *each = plg_panes; *each; each++) {
-        const bool applies = !(*each)->applies || (*each)->applies(solver);
-        if (plg_name_equals((*each)->name, name))
-            named = *each;
-        if (named == *each && applies) {
-            *pane = named;
-            return PLG_OK;
+    for (const struct plg_pane *const *each = plg_panes; *each; each++)
+        if (plg_name_equals((*each)->name, name)) {
+            *pane = named = *each;
+            if (!named->applies || named->applies(solver))
+                return PLG_OK;
         }
-        if (applies)
-            plg_suggestion_offer(&suggestion, (*each)->name);
-    }
     struct plg_column columns[PLG_MAX_PANE_METRICS];
     size_t count;
     *pane = &plg_pane_of_metrics;
@@ -82,9 +76,11 @@ enum plg_status plg_pane_find(const struct plg_solver *solver, const char *name,
     if (status != PLG_OK && named)
         return PLG_FAIL(error, PLG_INVALID, "the %s pane does not apply here. %s", named->name,
                         named->help);
-    if (status != PLG_OK && suggestion.best)
-        return plg_fail_unknown("pane", &suggestion, "", error);
-    return status;
+    struct plg_suggestion suggestion = {.typed = name};
+    for (const struct plg_pane *const *each = plg_panes; status != PLG_OK && *each; each++)
+        if (!(*each)->applies || (*each)->applies(solver))
+            plg_suggestion_offer(&suggestion, (*each)->name);
+    return suggestion.best ? plg_fail_unknown("pane", &suggestion, "", error) : status;
 }
 
 enum plg_status plg_view_check(struct plg_view *view, const char *word, struct plg_error *error)

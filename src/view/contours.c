@@ -59,7 +59,7 @@ static uint32_t choose_window(const struct plg_scene *scene)
             struct plg_column updates, column;
             struct plg_bucket all = {0};
             if (applies(scene->runs[i]->solver) &&
-                plg_column_at(scene->runs[i]->solver, 0, &updates) &&
+                plg_column_from(scene->runs[i]->solver, &(size_t){0}, &updates) &&
                 plg_column_named(scene->runs[i]->solver, coordinates[axis], &column))
                 plg_run_buckets(scene->runs[i], updates, column, (double[]){0, INFINITY}, 1, &all);
             if (!all.count)

@@ -126,7 +126,7 @@ static double trailing_mean(const struct trace *trace, uint32_t update, size_t w
     struct plg_column updates;
     struct plg_bucket bucket = {0};
     const double edges[] = {fmax(update + 1.0 - (double)window, 0), update + 1.0};
-    if (plg_column_at(trace->run->solver, 0, &updates))
+    if (plg_column_from(trace->run->solver, &(size_t){0}, &updates))
         plg_run_buckets(trace->run, updates, trace->column, edges, 1, &bucket);
     return bucket.count ? bucket.mean : NAN;
 }

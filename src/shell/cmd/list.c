@@ -44,7 +44,7 @@ static void list_algorithms(struct plg_call *call)
 static void list_metrics(struct plg_call *call)
 {
     struct plg_column column;
-    for (size_t i = 0; plg_column_at(call->run->solver, i, &column); i++)
+    for (size_t i = 0; plg_column_from(call->run->solver, &i, &column); i++)
         list_item(call, column.metric->name, column.metric->help);
 }
 

@@ -127,7 +127,7 @@ static void complete(struct plg_completer *completer)
     const struct plg_solver *solver = completer->lab->current->solver;
     const char *sign = completer->word[0] == '+' ? "+" : completer->word[0] == '-' ? "-" : "";
     struct plg_column column;
-    for (size_t i = 0; plg_column_at(solver, i, &column); i++) {
+    for (size_t i = 0; plg_column_from(solver, &i, &column); i++) {
         const bool unit = column.metric->flags & PLG_METRIC_UNIT;
         if (!unit || plg_name_starts_with(completer->word, "x="))
             plg_offer(completer, "%s%s", unit ? "x=" : sign, column.metric->name);

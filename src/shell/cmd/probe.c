@@ -6,7 +6,7 @@ static enum plg_status probe_start(struct plg_call *call, struct plg_error *erro
     plg_put_count(call->result, "update", update);
     bool of_update = false;
     struct plg_column column;
-    for (size_t i = 0; plg_column_at(call->run->solver, i, &column); i++)
+    for (size_t i = 0; plg_column_from(call->run->solver, &i, &column); i++)
         of_update |= column.probe && column.probe->in_report && column.probe->of_update;
     if (of_update && update == 0)
         return PLG_FAIL(error, PLG_INVALID, "probe looks at an update, so make one first: `step`");

@@ -36,7 +36,7 @@ static void run_complete(struct plg_completer *completer)
         return;
     const bool wants_metric =
         completer->position == 1 && plg_name_equals(completer->first, "until");
-    for (size_t i = 0; plg_column_at(completer->lab->current->solver, i, &column); i++) {
+    for (size_t i = 0; plg_column_from(completer->lab->current->solver, &i, &column); i++) {
         const struct plg_metric *metric = column.metric;
         if (wants_metric)
             plg_offer(completer, "%s%s", metric->name,

@@ -67,7 +67,7 @@ static bool is_wanted(const struct history_table *table, const struct plg_solver
 static void add_columns(struct history_table *table, const struct plg_run *run)
 {
     struct plg_column column;
-    for (size_t i = 0; plg_column_at(run->solver, i, &column); i++)
+    for (size_t i = 0; plg_column_from(run->solver, &i, &column); i++)
         if (is_wanted(table, run->solver, &column))
             add_name(table->metrics, &table->metric_count, column.metric->name);
     const uint32_t end = plg_run_standing(run).end;
