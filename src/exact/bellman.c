@@ -10,8 +10,10 @@ static const double MAX_GROWTH = 1e12;
 
 static struct plg_chain alloc_chain(const struct plg_mdp *mdp, struct plg_arena *arena)
 {
-    return (struct plg_chain){mdp->states, PLG_NEW(arena, uint32_t, mdp->states + 1),
+    return (struct plg_chain){mdp->states,
+                              PLG_NEW(arena, uint32_t, mdp->states + 1),
                               PLG_NEW(arena, uint32_t, mdp->transitions + AHEAD),
+                              mdp->fronts.count ? PLG_NEW(arena, uint32_t, mdp->transitions) : NULL,
                               PLG_NEW(arena, double, mdp->transitions + AHEAD),
                               PLG_NEW(arena, double, mdp->states)};
 }
@@ -30,6 +32,8 @@ static void set_chain(struct plg_chain *chain, const struct plg_mdp *mdp, double
                 if (mdp->terminal[mdp->next[k]]) {
                     leak += weight;
                 } else {
+                    if (chain->entry)
+                        chain->entry[count] = mdp->fronts.entry[k];
                     chain->next[count] = mdp->next[k];
                     chain->weight[count++] = weight;
                 }
@@ -89,13 +93,14 @@ static enum plg_status endless(struct plg_error *error)
 }
 
 enum plg_status plg_bellman_set(struct plg_bellman *bellman, double gamma, const double *pi,
-                                struct plg_error *error)
+                                const struct plg_work *work, struct plg_error *error)
 {
     bellman->discounted = gamma < 1;
     set_chain(&bellman->chain, bellman->mdp, gamma, pi);
-    if (bellman->factors && !plg_factors_set(bellman->factors, &bellman->chain))
-        return endless(error);
-    return PLG_OK;
+    if (!bellman->factors || plg_factors_set(bellman->factors, &bellman->chain, work))
+        return PLG_OK;
+    PLG_TRY(plg_work_check(work, error));
+    return endless(error);
 }
 
 /* One cycle of GMRES (Saad and Schultz, 1986). The basis begins with the residual, and `size` is

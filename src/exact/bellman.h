@@ -9,6 +9,7 @@
 struct plg_chain {
     size_t states;
     uint32_t *first, *next;
+    uint32_t *entry; /* of each weight in the factors, if there are any */
     double *weight;
     double *leak; /* 1 − Σ weight, found without subtracting */
 };
@@ -28,7 +29,7 @@ struct plg_bellman {
 struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
 /* `pi` has a probability for each pair. Both fail with PLG_DIVERGED if the system is singular. */
 enum plg_status plg_bellman_set(struct plg_bellman *bellman, double gamma, const double *pi,
-                                struct plg_error *error);
+                                const struct plg_work *work, struct plg_error *error);
 enum plg_status plg_bellman_solve(const struct plg_bellman *bellman, bool transposed,
                                   const double *b, double *x, const struct plg_work *work,
                                   struct plg_error *error);
@@ -47,7 +48,9 @@ static inline double plg_bellman_q(const struct plg_mdp *mdp, double gamma, cons
 void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *V, double *Q);
 
 struct plg_factors *plg_factors_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
-bool plg_factors_set(struct plg_factors *factors, const struct plg_chain *chain);
+/* False if the system is singular, or the work was cancelled. */
+bool plg_factors_set(struct plg_factors *factors, const struct plg_chain *chain,
+                     const struct plg_work *work);
 void plg_factors_solve(const struct plg_factors *factors, bool transposed, const double *b,
                        double *x);
 

@@ -113,15 +113,6 @@ static bool sweep(const struct search *search, bool backwards)
     return changed;
 }
 
-/* About how many moves it takes to cross the model. */
-static size_t breadth(const struct plg_mdp *mdp)
-{
-    size_t band = 1;
-    for (size_t i = 0; i < mdp->states; i++)
-        band = plg_max(band, i - mdp->envelope[i]);
-    return mdp->states / band;
-}
-
 /* News of a reward crosses a large maze in a few sweeps, but in hundreds of policy iterations. The
  * values start below any policy's, so that going round in circles never looks good. */
 static enum plg_status sweep_until_settled(const struct search *search)
@@ -132,7 +123,7 @@ static enum plg_status sweep_until_settled(const struct search *search)
         least = fmin(least, mdp->mean_reward[pair]);
     for (size_t s = 0; s < mdp->states; s++)
         search->best->values.V[s] = mdp->terminal[s] ? 0 : least / (1 - search->objective.gamma);
-    const size_t most = plg_min(2 * breadth(mdp), MAX_SWEEPS);
+    const size_t most = plg_min(2 * mdp->breadth, MAX_SWEEPS);
     for (size_t k = 0, quiet = 0; k < most && quiet < 2; k++) {
         PLG_TRY(plg_work_check(search->work, search->error));
         quiet = sweep(search, k % 2) ? 0 : quiet + 1;

@@ -47,7 +47,7 @@ static double find_time(const struct plg_mdp *mdp, double gamma, struct plg_aren
     const double time = settling_time(&bellman->chain, best.values.V, gamma, mass, next);
     for (size_t pair = 0; pair < mdp->pairs; pair++)
         best.pi[pair] = 1 / (double)mdp->actions;
-    if (plg_bellman_set(bellman, gamma, best.pi, &ignored) != PLG_OK)
+    if (plg_bellman_set(bellman, gamma, best.pi, &(struct plg_work){0}, &ignored) != PLG_OK)
         return time;
     plg_copy(mdp->states, mdp->start, mass);
     return fmax(time, settling_time(&bellman->chain, best.values.V, gamma, mass, next));

@@ -32,7 +32,7 @@ static bool acts_in(const struct plg_mdp *mdp, size_t s)
     return mdp->reachable[s] && !mdp->terminal[s];
 }
 
-/* The model's order keeps each part together, and the envelope shows where one ends. */
+/* The model's order keeps each part together. */
 static void find_parts(struct recursion *r)
 {
     const struct plg_mdp *mdp = r->mdp;
@@ -41,14 +41,12 @@ static void find_parts(struct recursion *r)
     r->columns = policy->row_width;
     if (policy->row_width == policy->dim)
         return;
-    size_t lowest = mdp->states, used = 0;
-    for (size_t i = mdp->states; i-- > 0;) {
-        if (i < lowest && used > 0) {
+    for (size_t i = 0, used = 0; i < mdp->states; i++) {
+        const size_t s = mdp->order[i];
+        if (used > 0 && mdp->part[s] != mdp->part[mdp->order[i - 1]]) {
             r->parts++;
             used = 0;
         }
-        lowest = plg_min(lowest, mdp->envelope[i]);
-        const size_t s = mdp->order[i];
         r->part[s] = r->parts - 1;
         r->window[s] = used;
         used += acts_in(mdp, s) ? policy->row_width : 0;

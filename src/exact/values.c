@@ -82,7 +82,7 @@ enum plg_status plg_values_find(struct plg_values *values, double gamma, double 
     values->pi = pi;
     values->log_pi = log_pi;
     values->refined = false;
-    PLG_TRY(plg_bellman_set(&values->bellman, gamma, pi, error));
+    PLG_TRY(plg_bellman_set(&values->bellman, gamma, pi, work, error));
     PLG_TRY(find_horizon(values, work, error));
     mean_rewards(mdp, tau, pi, tau > 0 ? log_pi : NULL, values->reward);
     PLG_TRY(plg_bellman_solve(&values->bellman, false, values->reward, values->V, work, error));

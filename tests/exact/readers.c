@@ -161,7 +161,7 @@ Test(grid, the_best_walk_goes_round_the_wall)
     close_fixture(&f);
 }
 
-Test(grid, the_best_walk_across_a_map_too_large_to_eliminate)
+Test(grid, the_best_walk_across_a_large_map)
 {
     enum { SIDE = 170 };
     static char map[SIDE * (SIDE + 1) + 1];
@@ -171,7 +171,6 @@ Test(grid, the_best_walk_across_a_map_too_large_to_eliminate)
     map[sizeof map - 3] = 'G';
     struct fixture f;
     MUST(try_task(&plg_task_grid, "f", map, "step_reward=-1 goal_reward=-1", &f));
-    cr_assert_null(plg_factors_alloc(f.mdp, &f.arena));
     use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 0.999}, 0);
     cr_expect_float_eq(optimum_of(&f, false), (pow(0.999, 2 * (SIDE - 1)) - 1) / 0.001, 1e-9);
     close_fixture(&f);

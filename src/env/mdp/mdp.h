@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "env/env.h"
+#include "env/mdp/order.h"
 
 enum {
     PLG_MDP_MAX_STATES = 1000000,
@@ -76,9 +77,10 @@ struct plg_mdp {
     double reward_bound; /* of |reward|, without the noise */
     bool *terminal;      /* [states + 1]: it has no transitions, and entering it ends the episode */
     bool *reachable;     /* [states + 1]: from the start, by some policy */
-    /* A numbering that keeps neighbours close, for elimination: order[i] is a state, rank is its
-     * inverse, and none of order[i]'s neighbours ranks below envelope[i]. */
-    uint32_t *order, *rank, *envelope;
+    uint32_t *part;      /* [state]: no transition joins two parts, unless it ends the episode */
+    uint32_t *order;     /* [rank]: the states as they are eliminated, with each part together */
+    size_t breadth;      /* about how many moves it takes to cross a part */
+    struct plg_mdp_fronts fronts;
     struct plg_memo *memos;
 };
 
@@ -96,8 +98,6 @@ enum plg_status plg_mdp_finish(struct plg_task *task, struct plg_mdp *mdp, const
 /* Sets the task's default γ, and a horizon that loses little of the return. */
 void plg_task_set_discount(struct plg_task *task, double gamma);
 
-enum plg_status plg_mdp_order(struct plg_mdp *mdp, struct plg_arena *arena,
-                              struct plg_error *error);
 enum plg_status plg_mdp_make_env(struct plg_task *task, const struct plg_mdp *mdp,
                                  struct plg_error *error);
 
