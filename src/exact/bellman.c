@@ -74,7 +74,7 @@ void plg_chain_times(const struct plg_chain *chain, bool transposed, const doubl
 void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *V, double *Q)
 {
     for (size_t pair = 0; pair < mdp->pairs; pair++)
-        Q[pair] = plg_bellman_q(mdp, gamma, V, pair);
+        Q[pair] = mdp->mean_reward[pair] + gamma * plg_bellman_mean(mdp, V, pair);
 }
 
 struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)

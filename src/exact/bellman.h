@@ -34,17 +34,16 @@ enum plg_status plg_bellman_solve(const struct plg_bellman *bellman, bool transp
                                   const double *b, double *x, const struct plg_work *work,
                                   struct plg_error *error);
 
-/* Q = r + γPV. V has states + 1 entries, and the last is 0. */
-static inline double plg_bellman_q(const struct plg_mdp *mdp, double gamma, const double *V,
-                                   size_t pair)
+/* The mean of V over a pair's next states. V has states + 1 entries, and the last is 0. */
+static inline double plg_bellman_mean(const struct plg_mdp *mdp, const double *V, size_t pair)
 {
-    double future = 0;
+    double mean = 0;
     for (size_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++)
-        future += mdp->probability[k] * V[mdp->next[k]];
-    return mdp->mean_reward[pair] + gamma * future;
+        mean += mdp->probability[k] * V[mdp->next[k]];
+    return mean;
 }
 
-/* The same for every pair. */
+/* Q = r + γPV, for every pair. */
 void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *V, double *Q);
 
 struct plg_factors *plg_factors_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);

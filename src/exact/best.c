@@ -3,16 +3,27 @@
 
 #include "base/vector.h"
 #include "exact/finite.h"
+#include "exact/guess.h"
 
 /* An action must gain this share of the largest |Q| to replace another, so ties cannot cycle. */
 static const double TIE = 1e-12;
 /* J* is checked to this share of itself. Wide numbers resolve the other share of an advantage. */
 static const double ACCURACY = 1e-10, WIDE_TIE = 1e-27;
 enum { MAX_ROUNDS = 1000 }; /* of policy iteration, beyond one for each state */
-enum { MAX_SWEEPS = 2000, MAX_SOFT_STEPS = 500, MAX_BARRIER_STEPS = 2000, SEARCH_STEPS = 60 };
+enum { MAX_SWEEPS = 16, AHEAD = 4 };
+enum { MAX_SOFT_STEPS = 500, MAX_BARRIER_STEPS = 2000, SEARCH_STEPS = 60 };
 /* The optimum under a barrier costs about 100 exact steps, and every report asks for it. */
 enum { MAX_BARRIER_TRANSITIONS = 100000 };
 static const double SHORTEST_STEP = 1e-6;
+
+/* Of the states that can matter to J. */
+struct rewards {
+    double least; /* of a pair */
+    /* Every move costs at least the toll, but for an episode's last, which pays at most `last`. If
+     * the toll is above 0, a policy that earns J or more takes at most 1 + (last − J)/toll steps.
+     */
+    double toll, last;
+};
 
 struct search {
     const struct plg_mdp *mdp;
@@ -20,7 +31,27 @@ struct search {
     struct plg_best *best;
     const struct plg_work *work;
     struct plg_error *error;
+    struct rewards rewards;
+    uint32_t *order; /* of the sweeps */
+    double *gains;   /* [states + 1] */
 };
+
+static struct rewards bound_rewards(const struct plg_mdp *mdp)
+{
+    struct rewards r = {.toll = mdp->reward_bound};
+    for (size_t s = 0; s < mdp->states; s++)
+        for (size_t pair = s * mdp->actions; plg_is_live(mdp, s) && pair < (s + 1) * mdp->actions;
+             pair++) {
+            const double reward = mdp->mean_reward[pair];
+            r.least = reward < r.least ? reward : r.least;
+            for (size_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++)
+                if (mdp->terminal[mdp->next[k]])
+                    r.last = fmax(r.last, mdp->reward[k]);
+                else if (-mdp->reward[k] < r.toll)
+                    r.toll = -mdp->reward[k];
+        }
+    return r;
+}
 
 static enum plg_status evaluate(const struct search *search)
 {
@@ -40,93 +71,179 @@ static double largest_magnitude(size_t count, const double *x)
     return fabs(x[cblas_idamax((blasint)count, x, 1)]);
 }
 
-/* Takes, in each state, the first of the best actions if that gains more than `least` and more than
- * rounding could. With `always`, it takes the first action within `least` of the best. */
-static bool improve(const struct search *search, double least, bool always)
+/* A gain that is passed over is lost at every step, and so the bounds on those say what is
+ * negligible in a state of value V. Where no reward is negative, the mean of γᵗV(s_t) is at most
+ * J*, so a gain may also be weighed against V. */
+static double negligible_gain(const struct search *search, double V)
+{
+    const struct rewards *rewards = &search->rewards;
+    const double J = search->best->J, size = rewards->least >= 0 ? fabs(J + V) / 2 : fabs(J);
+    const double by_cost =
+        rewards->toll > 0 ? rewards->toll / (rewards->toll + fabs(rewards->last - J)) : 0;
+    const double discount = 1 - search->objective.gamma;
+    const double gain = ACCURACY * size * (discount > by_cost ? discount : by_cost);
+    return gain > PLG_VALUES_FLOOR ? gain : PLG_VALUES_FLOOR;
+}
+
+/* A gain of up to this could be rounding. Where no reward is negative, elimination finds a small
+ * value to as many digits as a large one. */
+static double rounding(const struct search *search, double largest_Q, size_t s, size_t pair)
+{
+    const struct plg_values *values = &search->best->values;
+    if (values->refined)
+        return WIDE_TIE * plg_values_size(values, s, pair) + PLG_VALUES_FLOOR;
+    const double tie = TIE * largest_Q > values->error ? TIE * largest_Q : values->error;
+    const bool own_digits =
+        search->rewards.least >= 0 && values->bellman.factors && search->objective.gamma < 1;
+    return (own_digits && largest_Q > 0 ? tie * (values->Q[pair] / largest_Q) : tie) +
+           PLG_VALUES_FLOOR;
+}
+
+/* What actions are compared by. */
+static const double *worth_of(const struct plg_values *values)
+{
+    return values->refined ? values->advantage : values->Q;
+}
+
+/* The first action within `slack` of the best. */
+static size_t first_best(size_t actions, const double *worth, double slack)
+{
+    size_t top = 0, choice = 0;
+    for (size_t a = 1; a < actions; a++)
+        top = worth[a] > worth[top] ? a : top;
+    while (worth[choice] < worth[top] - slack)
+        choice++;
+    return choice;
+}
+
+/* Puts all of a state's probability on one action, and tells whether that is a change. */
+static bool choose(size_t actions, size_t choice, double *pi)
+{
+    const bool changed = pi[choice] != 1;
+    for (size_t a = 0; a < actions; a++)
+        pi[a] = a == choice;
+    return changed;
+}
+
+/* Takes, in each state, the first of the best actions if that gains more than is negligible and
+ * more than rounding could. */
+static bool improve(const struct search *search, double largest_Q)
 {
     const struct plg_mdp *mdp = search->mdp;
     const struct plg_values *values = &search->best->values;
+    /* The values of the other states are then not kept up, and might lead round in circles. */
+    const bool only_live = values->refined || search->objective.gamma == 1;
     bool changed = false;
     for (size_t s = 0; s < mdp->states; s++) {
         const size_t first = s * mdp->actions;
-        const double *worth = (values->refined ? values->advantage : values->Q) + first;
-        double *pi = search->best->pi + first;
-        size_t top = 0, choice = 0;
-        for (size_t a = 1; a < mdp->actions; a++)
-            top = worth[a] > worth[top] ? a : top;
-        const double rounding =
-            values->refined ? WIDE_TIE * plg_values_size(values, s, first + top) : 0;
-        /* The values of the other states are then not kept up, and might lead round in circles. */
-        const bool only_live = values->refined || search->objective.gamma == 1;
-        if (!always && (worth[top] <= plg_dot(mdp->actions, pi, worth) + fmax(least, rounding) ||
-                        (only_live && !plg_is_live(mdp, s))))
-            continue;
-        while (worth[choice] < worth[top] - (always ? least : 0))
-            choice++;
-        changed |= pi[choice] != 1;
-        plg_zero(mdp->actions, pi);
-        pi[choice] = 1;
+        const double *worth = worth_of(values) + first;
+        double *pi = search->best->pi + first, now = 0;
+        const size_t top = first_best(mdp->actions, worth, 0);
+        for (size_t a = 0; a < mdp->actions; a++)
+            now += pi[a] * worth[a];
+        if (worth[top] > now + negligible_gain(search, values->V[s]) &&
+            worth[top] > now + rounding(search, largest_Q, s, first + top) &&
+            (!only_live || plg_is_live(mdp, s)))
+            changed |= choose(mdp->actions, top, pi);
     }
     return changed;
 }
 
-/* The largest |max Q − V| of a live state, with its rounding. Times the horizon, it bounds J's
- * error. */
-static double bellman_residual(const struct search *search)
+/* Takes, in each state, the first action that falls short of the best by a negligible amount. */
+static bool break_ties(const struct search *search)
+{
+    const size_t actions = search->mdp->actions;
+    const double slack = negligible_gain(search, 0) / 10, *worth = worth_of(&search->best->values);
+    bool changed = false;
+    for (size_t first = 0; first < search->mdp->pairs; first += actions)
+        changed |=
+            choose(actions, first_best(actions, worth + first, slack), search->best->pi + first);
+    return changed;
+}
+
+/* Whether no action can gain more than a negligible amount, even by its rounding. */
+static bool is_proven(const struct search *search)
 {
     const struct plg_mdp *mdp = search->mdp;
     const struct plg_values *values = &search->best->values;
-    double residual = 0;
     for (size_t s = 0; s < mdp->states; s++) {
         const double *Q = values->Q + s * mdp->actions;
         double top = Q[0];
         for (size_t a = 1; a < mdp->actions; a++)
-            top = fmax(top, Q[a]);
-        if (plg_is_live(mdp, s))
-            residual = fmax(residual, fabs(top - values->V[s]) + 4 * DBL_EPSILON * fabs(top));
+            top = Q[a] > top ? Q[a] : top;
+        if (plg_is_live(mdp, s) && !(fabs(top - values->V[s]) + 4 * DBL_EPSILON * fabs(top) <
+                                     negligible_gain(search, values->V[s])))
+            return false;
     }
-    return residual;
+    return true;
 }
 
-/* One Gauss-Seidel sweep of value iteration. Returns whether the best action changed anywhere. */
-static bool sweep(const struct search *search, bool backwards)
+/* Chooses a state's action in the light of what the next states have gained over V. Working on
+ * those gains loses none of the advantages' digits. Returns whether it made a change that matters.
+ */
+static bool revise(const struct search *search, double largest_Q, size_t s)
 {
     const struct plg_mdp *mdp = search->mdp;
-    double *V = search->best->values.V;
+    const struct plg_values *values = &search->best->values;
+    const size_t first = s * mdp->actions;
+    double *pi = search->best->pi + first;
+    double now = 0, now_size = 0, top = -INFINITY, top_size = 0;
+    size_t choice = 0;
+    for (size_t a = 0; a < mdp->actions; a++) {
+        const double advantage = plg_advantage(values, s, first + a);
+        const double later =
+            search->objective.gamma * plg_bellman_mean(mdp, search->gains, first + a);
+        const double gain = advantage + later, size = fabs(advantage) + fabs(later);
+        now += pi[a] * gain;
+        now_size += pi[a] * size;
+        if (gain > top) {
+            top = gain;
+            top_size = size;
+            choice = a;
+        }
+    }
+    const bool better = top - now > TIE * (now_size + top_size) &&
+                        top - now > rounding(search, largest_Q, s, first + choice);
+    search->gains[s] = better ? top : now;
+    return better && choose(mdp->actions, choice, pi) &&
+           top - now > negligible_gain(search, values->V[s]);
+}
+
+static size_t swept_at(const struct search *search, bool backwards, size_t i)
+{
+    const size_t last = search->mdp->states - 1;
+    return search->order[backwards ? last - plg_min(i, last) : plg_min(i, last)];
+}
+
+/* One Gauss-Seidel sweep of value iteration. Its order jumps about in memory, so it fetches ahead.
+ */
+static bool sweep(const struct search *search, double largest_Q, bool backwards)
+{
+    const struct plg_mdp *mdp = search->mdp;
     bool changed = false;
     for (size_t i = 0; i < mdp->states; i++) {
-        const size_t s = backwards ? mdp->states - 1 - i : i, first = s * mdp->actions;
-        double *Q = search->best->values.Q + first, *pi = search->best->pi + first, now = 0;
-        size_t choice = 0;
-        for (size_t a = 0; a < mdp->actions; a++) {
-            Q[a] = plg_bellman_q(mdp, search->objective.gamma, V, first + a);
-            now += pi[a] * Q[a];
-            choice = Q[a] > Q[choice] ? a : choice;
-        }
-        V[s] = Q[choice];
-        if (V[s] > now + TIE * fabs(now)) {
-            plg_zero(mdp->actions, pi);
-            pi[choice] = 1;
-            changed = true;
-        }
+        const size_t later = swept_at(search, backwards, i + 2 * AHEAD) * mdp->actions;
+        const size_t soon = mdp->first[swept_at(search, backwards, i + AHEAD) * mdp->actions];
+        __builtin_prefetch(mdp->first + later);
+        __builtin_prefetch(search->best->pi + later);
+        __builtin_prefetch(worth_of(&search->best->values) + later);
+        __builtin_prefetch(mdp->next + soon);
+        __builtin_prefetch(mdp->probability + soon);
+        const size_t s = swept_at(search, backwards, i);
+        changed |= plg_is_live(mdp, s) && revise(search, largest_Q, s);
     }
     return changed;
 }
 
-/* News of a reward crosses a large maze in a few sweeps, but in hundreds of policy iterations. The
- * values start below any policy's, so that going round in circles never looks good. */
-static enum plg_status sweep_until_settled(const struct search *search)
+/* A better action may make another better in a state that leads to it, and so on across a broad
+ * model. Sweeps follow that for about what a round of policy iteration costs. */
+static enum plg_status spread(const struct search *search, double largest_Q)
 {
-    const struct plg_mdp *mdp = search->mdp;
-    double least = 0;
-    for (size_t pair = 0; pair < mdp->pairs; pair++)
-        least = fmin(least, mdp->mean_reward[pair]);
-    for (size_t s = 0; s < mdp->states; s++)
-        search->best->values.V[s] = mdp->terminal[s] ? 0 : least / (1 - search->objective.gamma);
-    const size_t most = plg_min(2 * mdp->breadth, MAX_SWEEPS);
+    plg_zero(search->mdp->states, search->gains);
+    const size_t most = plg_min(search->mdp->breadth / 8, MAX_SWEEPS);
     for (size_t k = 0, quiet = 0; k < most && quiet < 2; k++) {
         PLG_TRY(plg_work_check(search->work, search->error));
-        quiet = sweep(search, k % 2) ? 0 : quiet + 1;
+        quiet = sweep(search, largest_Q, k % 2) ? 0 : quiet + 1;
     }
     return PLG_OK;
 }
@@ -138,20 +255,13 @@ static enum plg_status unknown(const struct search *search)
         "J* is unknown: episodes last so long that rounding hides which action is best");
 }
 
-/* A gain that is passed over is lost at every step. Without a discount there is no limit to those.
- */
-static double negligible_gain(const struct search *search)
-{
-    return ACCURACY * fabs(search->best->J) * (1 - search->objective.gamma);
-}
-
 /* A correction may show that J is far smaller than it seemed, and so needs to be more accurate. */
 static enum plg_status refine(const struct search *search)
 {
     struct plg_best *best = search->best;
     for (double size = INFINITY; fabs(best->J) < size / 2;) {
         size = fabs(best->J);
-        const double allowed = negligible_gain(search) / 100;
+        const double allowed = negligible_gain(search, 0) / 100;
         PLG_TRY(plg_values_refine(&best->values, allowed, search->work, search->error));
         if (!best->values.refined)
             return unknown(search);
@@ -164,30 +274,32 @@ static enum plg_status refine(const struct search *search)
 }
 
 /* One round of policy iteration: in doubles where they tell actions apart, or prove that none is
- * better, and otherwise in wide numbers. */
+ * better, and from then on in wide numbers. */
 static enum plg_status try_improving(const struct search *search, bool *changed)
 {
     const struct plg_values *values = &search->best->values;
+    const bool was_wide = values->refined;
     const enum plg_status status = evaluate(search);
     if (status == PLG_DIVERGED && search->objective.gamma == 1)
         return PLG_FAIL(search->error, PLG_DIVERGED,
                         "J* is infinite or unknown: gamma is 1, and episodes need not end");
     PLG_TRY(status);
-    const double tie = TIE * largest_magnitude(search->mdp->pairs, values->Q);
-    *changed = improve(search, fmax(tie, values->error), false);
-    if (*changed || bellman_residual(search) < negligible_gain(search))
-        return PLG_OK;
-    PLG_TRY(refine(search));
-    *changed = improve(search, negligible_gain(search), false);
-    return PLG_OK;
+    if (was_wide)
+        PLG_TRY(refine(search));
+    const double largest_Q = largest_magnitude(search->mdp->pairs, values->Q);
+    *changed = improve(search, largest_Q);
+    if (!*changed && !was_wide && !is_proven(search)) {
+        PLG_TRY(refine(search));
+        *changed = improve(search, largest_Q);
+    }
+    return *changed ? spread(search, largest_Q) : PLG_OK;
 }
 
-/* At γ = 1 it starts from the uniform policy, so that episodes keep ending unless J* is infinite.
- */
+/* At γ = 1 episodes end under the first policy, and keep ending unless J* is infinite. */
 static enum plg_status iterate(const struct search *search)
 {
-    if (search->objective.gamma < 1)
-        PLG_TRY(sweep_until_settled(search));
+    PLG_TRY(plg_guess_best(search->mdp, search->objective.gamma, search->best->pi, search->order,
+                           search->work, search->error));
     bool changed = true;
     for (size_t round = 0; changed; round++) {
         if (round > search->mdp->states + MAX_ROUNDS)
@@ -195,7 +307,7 @@ static enum plg_status iterate(const struct search *search)
         PLG_TRY(try_improving(search, &changed));
     }
     /* At γ = 1 the first of tied actions might go round in circles. */
-    if (search->objective.gamma == 1 || !improve(search, negligible_gain(search) / 10, true))
+    if (search->objective.gamma == 1 || !break_ties(search))
         return PLG_OK;
     const double checked = search->best->J;
     PLG_TRY(evaluate(search));
@@ -340,9 +452,16 @@ enum plg_status plg_best_find(const struct plg_mdp *mdp, struct plg_objective ob
 {
     *best = (struct plg_best){NAN, PLG_NEW(arena, double, mdp->pairs),
                               PLG_NEW(arena, double, mdp->pairs), plg_values_alloc(mdp, arena)};
+    const struct search search = {mdp,
+                                  objective,
+                                  best,
+                                  work,
+                                  error,
+                                  bound_rewards(mdp),
+                                  PLG_NEW(arena, uint32_t, mdp->states),
+                                  PLG_NEW(arena, double, mdp->states + 1)};
     PLG_TRY(plg_arena_check(arena, "the best policy", error));
     best->values.bellman.resumes = true;
-    const struct search search = {mdp, objective, best, work, error};
     make_uniform(&search);
     return aliased                 ? search_coin(&search)
            : objective.barrier > 0 ? find_with_barrier(&search, arena)

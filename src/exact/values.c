@@ -134,7 +134,8 @@ static double find_residuals(struct plg_values *values, double allowed)
                 size += values->pi[pair] * plg_values_size(values, s, pair);
             }
         }
-        const double enough = fmax(fmax(REFINED * size, allowed / values->horizon), 1e-290);
+        const double enough =
+            fmax(fmax(REFINED * size, allowed / values->horizon), PLG_VALUES_FLOOR);
         values->reward[s] = fabs(residual.high) <= enough ? 0 : residual.high;
         largest = fmax(largest, fabs(residual.high) + REFINED * size);
     }

@@ -6,6 +6,9 @@
 #include "exact/bellman.h"
 #include "policy/finite.h"
 
+/* Below this, wide numbers lose their digits to underflow. */
+#define PLG_VALUES_FLOOR 1e-290
+
 struct plg_values {
     struct plg_bellman bellman;
     double *V, *Q; /* V has states + 1 entries; with an entropy weight τ, both pay r − τ log π */

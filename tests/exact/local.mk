@@ -3,6 +3,7 @@ tests_test_exact_SOURCES = \
 	tests/exact/commands.c \
 	tests/exact/fixture.c tests/exact/fixture.h \
 	tests/exact/golden.c \
+	tests/exact/large.c \
 	tests/exact/methods.c \
 	tests/exact/moments.c \
 	tests/exact/readers.c \

@@ -161,21 +161,6 @@ Test(grid, the_best_walk_goes_round_the_wall)
     close_fixture(&f);
 }
 
-Test(grid, the_best_walk_across_a_large_map)
-{
-    enum { SIDE = 170 };
-    static char map[SIDE * (SIDE + 1) + 1];
-    for (size_t i = 0; i + 1 < sizeof map; i++)
-        map[i] = i % (SIDE + 1) == SIDE ? '\n' : '.';
-    map[0] = 'S';
-    map[sizeof map - 3] = 'G';
-    struct fixture f;
-    MUST(try_task(&plg_task_grid, "f", map, "step_reward=-1 goal_reward=-1", &f));
-    use_policy(&f, PLG_POLICY_TABULAR, (struct plg_objective){.gamma = 0.999}, 0);
-    cr_expect_float_eq(optimum_of(&f, false), (pow(0.999, 2 * (SIDE - 1)) - 1) / 0.001, 1e-9);
-    close_fixture(&f);
-}
-
 Test(grid, a_wrong_map_gets_its_line_and_cause)
 {
     const struct refusal cases[] = {{"S..\n\n.G", "f:3: this row has 2 cells, but the first has 3"},

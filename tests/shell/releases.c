@@ -17,16 +17,16 @@ static bool may_change(const char *key)
     return false;
 }
 
-/* A later release may have more fields, and find an optimum to other last digits. */
+/* A later release may have more fields, and work out J or an optimum to other last digits. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void expect_fields(const char *place, json_t *expected, const json_t *actual,
                           double tolerance)
 {
     const char *key;
     json_t *value;
-    json_object_foreach(expected, key, value) if (!may_change(key))
-        expect_fields(place, value, json_object_get(actual, key),
-                      strstr(key, "gap") ? fmax(tolerance, 1e-13) : tolerance);
+    json_object_foreach(expected, key, value) if (!may_change(key)) expect_fields(
+        place, value, json_object_get(actual, key),
+        strstr(key, "gap") || strcmp(key, "J") == 0 ? fmax(tolerance, 1e-13) : tolerance);
     if (json_array_size(expected) != json_array_size(actual))
         cr_assert_fail("%s: a list has another length", place);
     for (size_t i = 0; i < json_array_size(expected); i++)
