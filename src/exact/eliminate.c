@@ -2,6 +2,7 @@
  * sum of what leaves its state, as Grassmann, Taksar and Heyman (1985) have it. Every entry off the
  * diagonal is negative, so nothing ever cancels: an occupancy of 1e-100 is as accurate as one of
  * 0.1, and a pivot is 0 only if the system is singular. Indices here are ranks. */
+#include "base/pages.h"
 #include "base/vector.h"
 #include "exact/bellman.h"
 
@@ -17,32 +18,32 @@ struct plg_factors {
 };
 
 /* A front's share of the factors. `top` is pivots × width, and `side` is borders × pivots. */
-struct block {
+struct front_block {
     size_t pivots, borders, width;
     const struct plg_mdp_border *border;
     double *top, *side, *corner, *y;
 };
 
-static struct block block_of(const struct plg_factors *f, size_t index)
+static struct front_block block_of(const struct plg_factors *f, size_t index)
 {
     const struct plg_mdp_front *front = &f->mdp->fronts.fronts[index];
     const size_t width = front->pivots + front->borders;
     double *top = f->entries + front->first_entry;
-    return (struct block){front->pivots,
-                          front->borders,
-                          width,
-                          f->mdp->fronts.borders + front->first_border,
-                          top,
-                          top + front->pivots * width,
-                          f->spares + front->first_spare,
-                          f->y + front->first};
+    return (struct front_block){front->pivots,
+                                front->borders,
+                                width,
+                                f->mdp->fronts.borders + front->first_border,
+                                top,
+                                top + front->pivots * width,
+                                f->spares + front->first_spare,
+                                f->y + front->first};
 }
 
 struct plg_factors *plg_factors_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
 {
     struct plg_factors *f = mdp->fronts.count ? PLG_NEW(arena, struct plg_factors, 1) : NULL;
     if (f)
-        *f = (struct plg_factors){mdp, PLG_NEW(arena, double, mdp->fronts.entries),
+        *f = (struct plg_factors){mdp, PLG_NEW_FILLED(arena, double, mdp->fronts.entries),
                                   PLG_NEW(arena, double, mdp->fronts.spares),
                                   PLG_NEW(arena, double, mdp->states),
                                   PLG_NEW(arena, double, mdp->fronts.widest)};
@@ -92,7 +93,8 @@ static void take_product(size_t m, size_t n, size_t k, struct rows a, struct row
 
 /* Turns a row's entries in the columns `from` up to `to` into multipliers, and takes those
  * multiples of the pivots' rows from it, as far as the column `end`. */
-static inline void reduce(const struct block *b, size_t from, size_t to, size_t end, double *row)
+static inline void reduce(const struct front_block *b, size_t from, size_t to, size_t end,
+                          double *row)
 {
     for (size_t k = from; k < to; k++) {
         const double *above = b->top + k * b->width;
@@ -102,8 +104,8 @@ static inline void reduce(const struct block *b, size_t from, size_t to, size_t 
 }
 
 /* The same for `count` rows below a panel, as far as the column `end`. */
-static void reduce_rows(const struct block *b, size_t from, size_t to, size_t end, size_t count,
-                        struct rows rows)
+static void reduce_rows(const struct front_block *b, size_t from, size_t to, size_t end,
+                        size_t count, struct rows rows)
 {
     for (size_t i = 0; i < count; i++)
         reduce(b, from, to, to, rows.at + i * rows.step);
@@ -112,7 +114,7 @@ static void reduce_rows(const struct block *b, size_t from, size_t to, size_t en
                  (struct rows){rows.at + to, rows.step});
 }
 
-static bool eliminate(const struct block *b, double *leaks)
+static bool eliminate(const struct front_block *b, double *leaks)
 {
     const size_t pivots = b->pivots, width = b->width;
     const struct rows side = {b->side, pivots};
@@ -138,7 +140,7 @@ static bool eliminate(const struct block *b, double *leaks)
 }
 
 /* Moves what the elimination has left among the border's states into the parent's front. */
-static void pass_on(const struct block *b, const struct block *parent)
+static void pass_on(const struct front_block *b, const struct front_block *parent)
 {
     const struct plg_mdp_border *border = b->border;
     const size_t count = b->borders, pivots = parent->pivots;
@@ -171,20 +173,20 @@ bool plg_factors_set(struct plg_factors *f, const struct plg_chain *chain,
     for (size_t i = 0; i < mdp->states; i++)
         f->y[i] = chain->leak[mdp->order[i]];
     for (size_t index = fronts->count; index-- > 0;) {
-        const struct block b = block_of(f, index);
+        const struct front_block b = block_of(f, index);
         if (plg_cancelled(work->cancel) || !eliminate(&b, f->y)) {
             plg_zero(fronts->spares, f->spares);
             return false;
         }
         if (b.borders > 0) {
-            const struct block parent = block_of(f, fronts->fronts[index].parent);
+            const struct front_block parent = block_of(f, fronts->fronts[index].parent);
             pass_on(&b, &parent);
         }
     }
     return true;
 }
 
-static void gather(const struct plg_factors *f, const struct block *b)
+static void gather(const struct plg_factors *f, const struct front_block *b)
 {
     for (size_t i = 0; i < b->pivots; i++)
         f->local[i] = b->y[i];
@@ -196,14 +198,14 @@ static void solve_forwards(const struct plg_factors *f)
 {
     const size_t count = f->mdp->fronts.count;
     for (size_t index = count; index-- > 0;) {
-        const struct block b = block_of(f, index);
+        const struct front_block b = block_of(f, index);
         for (size_t i = 1; i < b.pivots; i++)
             b.y[i] -= dot(i, b.top + i * b.width, b.y);
         for (size_t i = 0; i < b.borders; i++)
             f->y[b.border[i].rank] -= dot(b.pivots, b.side + i * b.pivots, b.y);
     }
     for (size_t index = 0; index < count; index++) {
-        const struct block b = block_of(f, index);
+        const struct front_block b = block_of(f, index);
         gather(f, &b);
         for (size_t i = b.pivots; i-- > 0;) {
             const double *row = b.top + i * b.width;
@@ -217,7 +219,7 @@ static void solve_transposed(const struct plg_factors *f)
 {
     const size_t count = f->mdp->fronts.count;
     for (size_t index = count; index-- > 0;) {
-        const struct block b = block_of(f, index);
+        const struct front_block b = block_of(f, index);
         gather(f, &b);
         for (size_t i = 0; i < b.pivots; i++) {
             const double *row = b.top + i * b.width;
@@ -228,7 +230,7 @@ static void solve_transposed(const struct plg_factors *f)
             f->y[b.border[i].rank] = f->local[b.pivots + i];
     }
     for (size_t index = 0; index < count; index++) {
-        const struct block b = block_of(f, index);
+        const struct front_block b = block_of(f, index);
         for (size_t i = 0; i < b.borders; i++)
             take(b.pivots, f->y[b.border[i].rank], b.side + i * b.pivots, b.y);
         for (size_t i = b.pivots; i-- > 1;)

@@ -10,7 +10,7 @@ static const double HASTE = 1e-9;
 static const uint32_t CLOSED = UINT32_MAX;
 
 struct arrival {
-    uint32_t pair, transition;
+    uint32_t from, pair, transition;
 };
 
 /* A pair is worth earned / settled. */
@@ -77,9 +77,10 @@ static void list_arrivals(const struct guess *g)
         g->first[mdp->next[k]]++;
     for (size_t s = 0; s < mdp->states; s++)
         g->first[s + 1] += g->first[s];
-    for (uint32_t pair = 0; pair < mdp->pairs; pair++)
-        for (uint32_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++)
-            g->arrivals[--g->first[mdp->next[k]]] = (struct arrival){pair, k};
+    for (uint32_t s = 0, pair = 0; s < mdp->states; s++)
+        for (; pair < (s + 1) * mdp->actions; pair++)
+            for (uint32_t k = mdp->first[pair]; k < mdp->first[pair + 1]; k++)
+                g->arrivals[--g->first[mdp->next[k]]] = (struct arrival){s, pair, k};
 }
 
 static void open_state(struct guess *g, uint32_t s)
@@ -100,13 +101,12 @@ static void pass_back(const struct guess *g, struct candidate closed)
 {
     for (size_t i = g->first[closed.state]; i < g->first[closed.state + 1]; i++) {
         const struct arrival arrival = g->arrivals[i];
-        const uint32_t s = arrival.pair / (uint32_t)g->mdp->actions;
-        if (g->place[s] == CLOSED)
+        if (g->place[arrival.from] == CLOSED)
             continue;
         const double weight = g->gamma * g->mdp->probability[arrival.transition];
         g->prospects[arrival.pair].earned += weight * closed.value;
         g->prospects[arrival.pair].settled += weight;
-        consider(g, s, arrival.pair);
+        consider(g, arrival.from, arrival.pair);
     }
 }
 
