@@ -2,13 +2,14 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/vector.h"
 #include "pg/pg.h"
 #include "probe/eval.h"
 #include "run/measure.h"
 #include "run/record.h"
 
-enum { MAX_DEMANDS = 64, MAX_LEVEL = 31, PILOT_EPISODES = 64 };
+enum { MAX_DEMANDS = 64, MAX_LEVEL = 31, PILOT_EPISODES = 64, MOST_AT_ONCE = 8 };
 static const double SHARE = 0.25; /* of a slow task's steps in training, for each probe */
 
 struct plg_prober {
@@ -189,29 +190,85 @@ bool plg_lab_probing(const struct plg_lab *lab)
     return plg_job_busy(&lab->prober->job);
 }
 
+/* The regular points of a demand, which threads may measure side by side. */
+struct point_loop {
+    const struct plg_probe *probe;
+    struct plg_work work; /* of each point */
+    uint32_t *updates;
+    size_t count;
+    atomic_bool failed;
+    struct point_worker {
+        struct plg_replay replay;
+        struct plg_error error;
+    } workers[MOST_AT_ONCE];
+};
+
+static void measure_point(void *context, size_t index, size_t worker_index)
+{
+    struct point_loop *loop = context;
+    struct point_worker *worker = &loop->workers[worker_index];
+    if (loop->failed)
+        return;
+    const struct plg_work part = plg_work_part(&loop->work, index, loop->count + 1);
+    worker->error.status = plg_replay_measure_point(&worker->replay, loop->probe,
+                                                    loop->updates[index], &part, &worker->error);
+    if (worker->error.status != PLG_OK)
+        loop->failed = true;
+}
+
+/* Threads can share a point's sampling but not its solving, so whole points are the better thing
+ * to share. Not so where each thread would hold a model or start a Python of its own, nor for a
+ * mean square, whose points need the same measurements. */
+static size_t points_at_once(const struct plg_demand *demand, const struct point_loop *loop)
+{
+    const size_t width = plg_min(plg_pool_threads(loop->work.pool), MOST_AT_ONCE);
+    if (loop->count < 2 * width || loop->probe->mean_square_of)
+        return 1;
+    uint32_t last;
+    struct plg_plan *plan = plg_run_plan_at(demand->run, 1, &last);
+    const struct plg_env *env =
+        plg_family_of(plan->task->type) == &plg_pg_family ? plan->task->model : NULL;
+    const bool sampled = env && !env->mdp && !env->lqr && !env->slow;
+    plg_plan_release(plan);
+    size_t missing = 0;
+    for (size_t i = 0; sampled && i < loop->count; i++)
+        missing += !plg_run_measured(demand->run, loop->probe, loop->updates[i]);
+    return missing >= 2 * width ? width : 1;
+}
+
 enum plg_status plg_demand_meet(const struct plg_demand *demand, const struct plg_work *work,
                                 struct plg_error *error)
 {
-    const struct plg_probe *probe = demand->column.probe;
-    if (!probe)
+    if (!demand->column.probe)
         return PLG_OK;
     const struct plg_standing standing = plg_run_standing(demand->run);
     const uint32_t end = standing.end, ends[] = {standing.update, end, end > 0};
     const unsigned level = finest_level(demand, end);
-    size_t done = 0, count = 1; /* the ends count as one point */
-    for (size_t k = first_point(demand, end, level); k <= end; k += spacing(demand, end, level, k))
-        count++;
-    struct plg_replay replay = {.run = demand->run};
-    enum plg_status status = PLG_OK;
-    for (size_t k = first_point(demand, end, level); status == PLG_OK && k <= end;
+    struct point_loop loop = {.probe = demand->column.probe, .work = *work};
+    for (size_t k = first_point(demand, end, level); k <= end;
          k += spacing(demand, end, level, k)) {
-        const struct plg_work part = plg_work_part(work, done++, count);
-        status = plg_replay_measure_point(&replay, probe, (uint32_t)k, &part, error);
+        if (!PLG_RESERVE(loop.updates, loop.count)) {
+            free(loop.updates);
+            return PLG_NO_MEMORY(error);
+        }
+        loop.updates[loop.count++] = (uint32_t)k;
     }
-    for (size_t i = 0; status == PLG_OK && i < (demand->dear ? 1 : PLG_COUNT_OF(ends)); i++) {
-        const struct plg_work part = plg_work_part(work, done, count);
-        status = plg_replay_measure_point(&replay, probe, ends[i], &part, error);
-    }
-    plg_replay_free(&replay);
+    const size_t width = points_at_once(demand, &loop);
+    loop.work.pool = width > 1 ? NULL : work->pool;
+    for (size_t i = 0; i < width; i++)
+        loop.workers[i].replay.run = demand->run;
+    plg_parallel(work, loop.count, width, measure_point, &loop);
+    free(loop.updates);
+
+    enum plg_status status = PLG_OK;
+    for (size_t i = 0; i < width; i++)
+        if (loop.workers[i].error.status != PLG_OK)
+            status = (*error = loop.workers[i].error).status;
+    const struct plg_work rest = plg_work_part(work, loop.count, loop.count + 1);
+    for (size_t i = 0; status == PLG_OK && i < (demand->dear ? 1 : PLG_COUNT_OF(ends)); i++)
+        status =
+            plg_replay_measure_point(&loop.workers[0].replay, loop.probe, ends[i], &rest, error);
+    for (size_t i = 0; i < width; i++)
+        plg_replay_free(&loop.workers[i].replay);
     return status;
 }
