@@ -5,6 +5,8 @@
 
 /* While a run trains, a pane's results take at most one part in this many of a thread's time. */
 enum { DUTY = 20 };
+/* The seconds between frames of a pane that waits for its first result. */
+static const double TICK = 0.2;
 
 void plg_pane_result_compute(struct plg_pane_result *cached, const struct plg_work *work)
 {
@@ -80,7 +82,8 @@ static struct plg_pane_result *result_alloc(const struct plg_scene *scene,
                                      .run = plg_run_retain(scene->run),
                                      .plan = plg_plan_retain(scene->run->plan),
                                      .update = question.update,
-                                     .variant = question.variant};
+                                     .variant = question.variant,
+                                     .asked = plg_clock()};
     if (cached && question.data && (cached->result = PLG_NEW(&cached->arena, char, question.size)))
         memcpy(cached->result, question.data, question.size);
     return cached;
@@ -110,6 +113,15 @@ static void request(const struct plg_scene *scene, struct plg_pane_cache *cache,
     }
 }
 
+static void say_waiting(const struct plg_scene *scene, const struct plg_pane_result *pending,
+                        struct plg_figure *figure)
+{
+    const double waited =
+        pending && scene->medium == PLG_ON_SCREEN ? plg_clock() - pending->asked : 0;
+    plg_text_add(&figure->message, waited < TICK ? "…" : "working, %.1f s", waited);
+    plg_scene_again(scene, TICK);
+}
+
 const void *plg_scene_result(const struct plg_scene *scene, uint32_t update, uint32_t variant,
                              struct plg_figure *figure)
 {
@@ -131,7 +143,9 @@ const void *plg_scene_answer(const struct plg_scene *scene, uint32_t update, uin
         request(scene, cache, (struct pane_question){update, variant, question, size});
     if (latest && latest->error.status == PLG_OK)
         return latest->result;
-    if (figure)
-        plg_text_add(&figure->message, "%s", latest ? latest->error.message : "…");
+    if (figure && latest)
+        plg_text_add(&figure->message, "%s", latest->error.message);
+    else if (figure)
+        say_waiting(scene, cache->pending, figure);
     return NULL;
 }

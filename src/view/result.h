@@ -10,6 +10,7 @@ struct plg_pane_result {
     struct plg_run *run;
     struct plg_plan *plan;
     uint32_t update, variant;
+    double asked; /* on plg_clock() */
     /* Once it is over: */
     bool over;
     struct plg_error error;

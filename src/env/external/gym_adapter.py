@@ -27,6 +27,7 @@ import struct
 import sys
 import threading
 import time
+import timeit
 import traceback
 from typing import Any, cast
 
@@ -42,6 +43,7 @@ MOST_COMPONENTS = 4096
 MOST_JSON_BYTES = 2**17
 RUNNING, TERMINATED, TRUNCATED = range(3)
 FILM_BYTES = 48e6
+FILM_SECONDS = 2.0
 BUSY_SECONDS = 0.05
 # Release 0.1.0 made every environment with this limit.
 NO_TIME_LIMIT = 2**62
@@ -288,6 +290,12 @@ class Episodes:
             return (actions[:, 0].astype(int) + self.actions.start).tolist()
         return actions.astype(self.actions.dtype).reshape(-1, *self.actions.shape)
 
+    def affordable_frames(self) -> int:
+        """MuJoCo takes 50 ms a frame without a graphics card, and a film plays only once it is whole."""
+        self.filmed.reset(seed=0)
+        seconds = min(timeit.repeat(self.filmed.render, number=1, repeat=2))
+        return max(2, int(FILM_SECONDS / max(seconds, 1e-6)))
+
     def film(self, script: Any) -> None:
         if self.filmed is None:
             if not self.renders:
@@ -295,6 +303,8 @@ class Episodes:
             os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
             self.filmed = self.make(render_mode="rgb_array")
         most, seed = int(script[0]), int(script[1])
+        if most > 1:
+            most = min(most, self.affordable_frames())
         actions = self.native(script[2:].reshape(-1, self.action_width))
         stride = math.ceil(len(actions) / max(most - 1, 1)) or 1
         count = min(most, math.ceil(len(actions) / stride) + 1)
