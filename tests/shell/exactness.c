@@ -130,3 +130,27 @@ Test(exactness, a_refused_update_leaves_the_last_good_state)
     expect_equal(theta, theta_after(1, "%s; run %g", start, good), "diverged", "stands");
     json_decref(theta);
 }
+
+Test(exactness, threads_that_share_the_points_of_a_curve_measure_the_same)
+{
+    for (size_t threads = 1; threads <= 3; threads += 2) {
+        relaunch(threads);
+        succeed("env cartpole hidden=4 H=20 ref_samples=100 ref_limit=0; run 12; "
+                "export %zu.csv w_gain eval_return",
+                threads);
+    }
+    expect_same_files("1.csv", "3.csv");
+}
+
+Test(exactness, a_step_on_a_slow_task_draws_a_reference_only_for_a_program)
+{
+    for (int json = 0; json < 2; json++) {
+        char *said = output_of(0,
+                               POLGRAD " %s -c \"env '" TEST_BUILD_DIR
+                                       "/tests/countdown.so' H=10 hidden=2 slow=on; step\"",
+                               json ? "--json" : "");
+        cr_expect_eq(strstr(said, "w_gain") != NULL, json, "%s", said);
+        cr_expect_eq(strstr(said, "`probe` holds") == NULL, json, "%s", said);
+        free(said);
+    }
+}
