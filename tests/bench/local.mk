@@ -3,7 +3,7 @@ benchmarks =
 CLEANFILES += $(benchmarks)
 .PHONY: bench
 bench: polgrad$(EXEEXT) tests/bench-library$(EXEEXT) $(benchmarks)
-	@for script in speed formulas defaults honesty paper exact newton variance long_run interfaces; do python3 -B $(srcdir)/tests/bench/$$script.py || exit 1; done
+	@for script in speed waits formulas defaults honesty paper exact newton variance long_run interfaces; do python3 -B $(srcdir)/tests/bench/$$script.py || exit 1; done
 	@for benchmark in $(benchmarks); do OPENBLAS_NUM_THREADS=1 ./$$benchmark || exit 1; echo; done
 
 
