@@ -12,6 +12,8 @@
 /* Starts zeroed. */
 struct plg_arena {
     struct plg_arena_piece *pieces;
+    char *shared;  /* a piece for small requests, which are taken from its end */
+    size_t room;   /* the bytes left in it */
     double wanted; /* bytes asked for, refused ones included */
     bool failed;
 };

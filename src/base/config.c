@@ -6,12 +6,36 @@
 #include "base/array.h"
 #include "base/text.h"
 
-static struct plg_entry *find(const struct plg_config *config, const char *key)
+/* The five low bits of a letter are the same in either case, and '-' is given those of '_'. */
+static uint32_t tag_of(const char *key)
 {
+    uint32_t tag = 0;
+    for (; *key; key++)
+        tag = tag * 33 + ((unsigned char)(*key == '-' ? '_' : *key) & 31);
+    return tag;
+}
+
+static bool has_key(const struct plg_entry *entry, const char *key, uint32_t tag)
+{
+    return entry->tag == tag && (strcmp(entry->key, key) == 0 || plg_name_equals(entry->key, key));
+}
+
+static struct plg_entry *find_tagged(const struct plg_config *config, const char *key, uint32_t tag)
+{
+    const size_t hint = config->hints[(uint8_t)tag];
+    if (hint == 0)
+        return NULL;
+    if (hint <= config->count && has_key(&config->entries[hint - 1], key, tag))
+        return &config->entries[hint - 1];
     for (size_t i = 0; i < config->count; i++)
-        if (plg_name_equals(config->entries[i].key, key))
+        if (has_key(&config->entries[i], key, tag))
             return &config->entries[i];
     return NULL;
+}
+
+static struct plg_entry *find(const struct plg_config *config, const char *key)
+{
+    return find_tagged(config, key, tag_of(key));
 }
 
 const char *plg_config_get(const struct plg_config *config, const char *key)
@@ -26,34 +50,30 @@ bool plg_config_is(const struct plg_config *config, const char *key, const char 
     return held && strcmp(held, value) == 0;
 }
 
-static struct plg_entry *append(struct plg_config *config, const char *key)
+static struct plg_entry *append(struct plg_config *config, const char *key, uint32_t tag)
 {
-    if (!PLG_RESERVE(config->entries, config->count))
+    char *copy = plg_arena_string(&config->strings, key);
+    if (!copy || !PLG_RESERVE(config->entries, config->count))
         return NULL;
-    struct plg_entry *entries = config->entries;
-    entries[config->count] = (struct plg_entry){.key = strdup(key)};
-    return entries[config->count].key ? &entries[config->count++] : NULL;
-}
-
-/* `entry` is the key's, or NULL if it has none yet. */
-static void put(struct plg_config *config, struct plg_entry *entry, const char *key,
-                const char *value)
-{
-    char *copy = strdup(value);
-    if (copy && !entry)
-        entry = append(config, key);
-    if (!copy || !entry) {
-        free(copy);
-        config->failed = true;
-        return;
-    }
-    free(entry->value);
-    entry->value = copy;
+    struct plg_entry *entry = &config->entries[config->count++];
+    *entry = (struct plg_entry){.key = copy, .tag = tag};
+    config->hints[(uint8_t)tag] = config->count < UINT8_MAX ? (uint8_t)config->count : UINT8_MAX;
+    return entry;
 }
 
 void plg_config_set(struct plg_config *config, const char *key, const char *value)
 {
-    put(config, find(config, key), key, value);
+    const uint32_t tag = tag_of(key);
+    struct plg_entry *entry = find_tagged(config, key, tag);
+    if (entry && strcmp(entry->value, value) == 0)
+        return;
+    char *copy = plg_arena_string(&config->strings, value);
+    if (copy && !entry)
+        entry = append(config, key, tag);
+    if (copy && entry)
+        entry->value = copy;
+    else
+        config->failed = true;
 }
 
 void plg_config_unset(struct plg_config *config, const char *key)
@@ -61,20 +81,15 @@ void plg_config_unset(struct plg_config *config, const char *key)
     struct plg_entry *entry = find(config, key);
     if (!entry)
         return;
-    free(entry->key);
-    free(entry->value);
     config->count--;
     memmove(entry, entry + 1, (size_t)(config->entries + config->count - entry) * sizeof *entry);
 }
 
 void plg_config_merge(struct plg_config *config, const struct plg_config *overlay)
 {
-    const bool is_copy = config->count == 0; /* The overlay's keys differ, so none is looked for. */
     config->failed |= overlay->failed;
-    for (size_t i = 0; i < overlay->count; i++) {
-        const struct plg_entry *entry = &overlay->entries[i];
-        put(config, is_copy ? NULL : find(config, entry->key), entry->key, entry->value);
-    }
+    for (size_t i = 0; i < overlay->count; i++)
+        plg_config_set(config, overlay->entries[i].key, overlay->entries[i].value);
 }
 
 void plg_config_layer(struct plg_config *config, const char *defaults)
@@ -94,10 +109,7 @@ void plg_config_layer(struct plg_config *config, const char *defaults)
 
 void plg_config_free(struct plg_config *config)
 {
-    for (size_t i = 0; i < config->count; i++) {
-        free(config->entries[i].key);
-        free(config->entries[i].value);
-    }
+    plg_arena_free(&config->strings);
     free(config->entries);
     *config = (struct plg_config){0};
 }

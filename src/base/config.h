@@ -4,13 +4,20 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
 
 /* Starts zeroed. If memory runs out, `failed` is set, and plg_settings_read() reports it. */
 struct plg_config {
     struct plg_entry {
         char *key, *value;
+        uint32_t tag; /* equal for keys that are equal as names */
     } * entries;
     size_t count;
+    /* By the low byte of a tag: one more than where to look first, or 0 if no key has that byte. */
+    uint8_t hints[UINT8_MAX + 1];
+    struct plg_arena strings;
     bool failed;
 };
 

@@ -201,13 +201,24 @@ const struct plg_setting *plg_setting_named(const struct plg_scope *scope, const
 }
 
 /* A defined param that the task or the algorithm has too is theirs. */
+const struct plg_setting *plg_setting_next(const struct plg_scope *scope,
+                                           struct plg_setting_cursor *at)
+{
+    for (; at->table < TABLES; at->table++, at->row = NULL)
+        for (at->row = at->row ? at->row + 1 : table_at(scope, at->table); at->row && at->row->name;
+             at->row++)
+            if (at->table != DEFINED_PARAMS || plg_setting_named(scope, at->row->name) == at->row)
+                return at->row;
+    return NULL;
+}
+
 const struct plg_setting *plg_setting_at(const struct plg_scope *scope, size_t index)
 {
-    for (size_t i = 0; i < TABLES; i++)
-        for (const struct plg_setting *row = table_at(scope, i); row && row->name; row++)
-            if ((i != DEFINED_PARAMS || plg_setting_named(scope, row->name) == row) && index-- == 0)
-                return row;
-    return NULL;
+    struct plg_setting_cursor at = {0};
+    const struct plg_setting *row = plg_setting_next(scope, &at);
+    for (; row && index > 0; index--)
+        row = plg_setting_next(scope, &at);
+    return row;
 }
 
 enum plg_status plg_setting_lookup(const struct plg_scope *scope, const char *name,

@@ -42,6 +42,13 @@ struct plg_scope {
 /* What can be set: the task's options, the params, the family's settings and the common ones, in
  * that order. Gives NULL once `index` is past the last. */
 const struct plg_setting *plg_setting_at(const struct plg_scope *scope, size_t index);
+/* The same rows in turn, from a cursor that starts zeroed. */
+struct plg_setting_cursor {
+    size_t table;
+    const struct plg_setting *row;
+};
+const struct plg_setting *plg_setting_next(const struct plg_scope *scope,
+                                           struct plg_setting_cursor *at);
 const struct plg_setting *plg_setting_named(const struct plg_scope *scope, const char *name);
 enum plg_status plg_setting_lookup(const struct plg_scope *scope, const char *name,
                                    const struct plg_setting **setting, struct plg_error *error);

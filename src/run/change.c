@@ -246,18 +246,32 @@ static void add_texts(struct plg_plan *plan)
     }
 }
 
-/* A typed list was checked and spelled when it was typed, and θ may have millions of numbers. */
-static enum plg_status store_value(const struct plg_setting *row, const char *value,
-                                   struct plg_plan *plan, struct plg_error *error)
+/* Whether an earlier plan has this very text for the same setting. */
+static bool held_by(const struct plg_plan *from, const struct plg_plan *plan,
+                    const struct plg_setting *row, const char *value)
 {
-    if (row->type != PLG_LIST || !plg_config_is(&plan->typed, row->name, value))
+    return from && from->scope.type == plan->scope.type &&
+           from->scope.algorithm_params == plan->scope.algorithm_params &&
+           from->scope.defined_params == plan->scope.defined_params &&
+           plg_config_is(&from->config, row->name, value);
+}
+
+/* What was typed or held before has been checked and spelled. That is nearly every value, and θ may
+ * have millions of numbers. */
+static enum plg_status store_value(const struct plg_plan *from, const struct plg_setting *row,
+                                   const char *value, struct plg_plan *plan,
+                                   struct plg_error *error)
+{
+    if (!held_by(from, plan, row, value) &&
+        (row->type != PLG_LIST || !plg_config_is(&plan->typed, row->name, value)))
         return plg_setting_store(row, value, &plan->config, error);
     plg_config_set(&plan->config, row->name, value);
     return plan->config.failed ? PLG_NO_MEMORY(error) : PLG_OK;
 }
 
-/* Spells every value in its one way, so that plans can be compared as text. */
-static enum plg_status resolve(struct plg_plan *plan, struct plg_error *error)
+/* Spells every value in its one way, so that plans can be compared as text. `from` may be NULL. */
+static enum plg_status resolve(const struct plg_plan *from, struct plg_plan *plan,
+                               struct plg_error *error)
 {
     struct plg_config loose = {0};
     plg_solver_resolve(plan->task, plan->algorithm, &plan->typed, &loose);
@@ -266,9 +280,10 @@ static enum plg_status resolve(struct plg_plan *plan, struct plg_error *error)
     plg_config_free(&plan->config);
     enum plg_status status = loose.failed ? PLG_NO_MEMORY(error) : PLG_OK;
     const struct plg_setting *row;
-    for (size_t i = 0; status == PLG_OK && (row = plg_setting_at(&plan->scope, i)); i++)
+    for (struct plg_setting_cursor at = {0};
+         status == PLG_OK && (row = plg_setting_next(&plan->scope, &at));)
         if (!plg_setting_is_option(plan->task->type, row))
-            status = store_value(row, plg_config_get(&loose, row->name), plan, error);
+            status = store_value(from, row, plg_config_get(&loose, row->name), plan, error);
     plg_config_free(&loose);
     for (row = plan->algorithm->family->settings; status == PLG_OK && row->name; row++)
         if (row->flags & PLG_SETTING_OR_DEFINED)
@@ -277,7 +292,8 @@ static enum plg_status resolve(struct plg_plan *plan, struct plg_error *error)
     return status;
 }
 
-static enum plg_status recall_step_size(const struct plg_change *change, struct plg_plan *plan,
+static enum plg_status recall_step_size(const struct plg_plan *from,
+                                        const struct plg_change *change, struct plg_plan *plan,
                                         struct plg_error *error)
 {
     const struct plg_setting *row = step_size_of(plan->algorithm->family);
@@ -288,13 +304,14 @@ static enum plg_status recall_step_size(const struct plg_change *change, struct 
         if (plg_setting_named(&plan->scope, change->unset.entries[i].key) == row)
             return PLG_OK;
     plg_config_set(&plan->typed, row->name, value);
-    return resolve(plan, error);
+    return resolve(from, plan, error);
 }
 
 /* `old` is the task whose options change, if any. */
-static enum plg_status derive_on(struct plg_task *old, const struct plg_change *change,
-                                 const struct plg_work *work, struct plg_plan *plan,
-                                 struct plg_config *options, struct plg_error *error)
+static enum plg_status derive_on(const struct plg_plan *from, struct plg_task *old,
+                                 const struct plg_change *change, const struct plg_work *work,
+                                 struct plg_plan *plan, struct plg_config *options,
+                                 struct plg_error *error)
 {
     const char *algorithm = plg_config_get(&change->set, ALGO);
     plan->scope.type = old ? old->type : change->type;
@@ -308,14 +325,14 @@ static enum plg_status derive_on(struct plg_task *old, const struct plg_change *
     PLG_TRY(take_task(old, change, options, work, plan, error));
     if (!plan->algorithm)
         plg_plan_set_formulas(plan, default_algorithm(plan->task), plan->definitions);
-    PLG_TRY(resolve(plan, error));
+    PLG_TRY(resolve(from, plan, error));
     if (plg_start_file(&change->set)) {
         PLG_TRY(plg_start_file_read(plg_start_file(&change->set), plan, error));
-        PLG_TRY(resolve(plan, error));
+        PLG_TRY(resolve(from, plan, error));
     }
     if (!change->declaration) /* which may be one of several that mend it */
         PLG_TRY(plg_definitions_check_params(plan, error));
-    return recall_step_size(change, plan, error);
+    return recall_step_size(from, change, plan, error);
 }
 
 static enum plg_status derive(const struct plg_plan *from, const struct plg_change *change,
@@ -330,7 +347,7 @@ static enum plg_status derive(const struct plg_plan *from, const struct plg_chan
     if (old && change->declaration)
         PLG_TRY(declare(from, change->declaration, plan, error));
     if (!change->type || !change->type->declare)
-        return derive_on(old, change, work, plan, options, error);
+        return derive_on(from, old, change, work, plan, options, error);
     /* Only its file can say which options a task of this type has. */
     struct plg_task *declared;
     const struct plg_task_request request = {
@@ -339,7 +356,7 @@ static enum plg_status derive(const struct plg_plan *from, const struct plg_chan
     enum plg_status status =
         plg_check_declarations(declared->formula, PLG_SCOPE_OF(change->type), error);
     if (status == PLG_OK)
-        status = derive_on(declared, change, work, plan, options, error);
+        status = derive_on(from, declared, change, work, plan, options, error);
     plg_task_release(declared);
     return status;
 }
@@ -369,7 +386,7 @@ enum plg_status plg_plan_hold_values(struct plg_plan *plan, struct plg_error *er
     /* Some defaults follow from what is typed. */
     for (size_t typed = SIZE_MAX; status == PLG_OK && typed != plan->typed.count;) {
         typed = plan->typed.count;
-        status = resolve(plan, error);
+        status = resolve(NULL, plan, error);
         for (size_t i = 0; status == PLG_OK && i < held.count; i++)
             if (*held.entries[i].key != ':' &&
                 !plg_config_is(&plan->config, held.entries[i].key, held.entries[i].value))

@@ -1,5 +1,6 @@
 #include <criterion/criterion.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/setting.h"
@@ -76,4 +77,24 @@ Test(setting, one_that_a_saved_file_lacks_has_its_former_value)
     plg_config_set(&saved, "later", "on");
     cr_assert_str_eq(plg_setting_saved(&later, &saved), "on");
     plg_config_free(&saved);
+}
+
+Test(setting, a_config_finds_any_number_of_keys_in_any_spelling)
+{
+    struct plg_config config = {0};
+    char key[32];
+    for (int i = 0; i < 600; i++) {
+        snprintf(key, sizeof key, "key_%d", i);
+        plg_config_set(&config, key, key);
+    }
+    for (int i = 0; i < 600; i += 3) {
+        snprintf(key, sizeof key, "Key-%d", i);
+        plg_config_unset(&config, key);
+    }
+    for (int i = 0; i < 600; i++) {
+        snprintf(key, sizeof key, "KEY-%d", i);
+        const char *value = plg_config_get(&config, key);
+        cr_expect(i % 3 ? value && plg_name_equals(value, key) : !value, "%s", key);
+    }
+    plg_config_free(&config);
 }
