@@ -64,13 +64,54 @@ static float square(const struct plg_rows *rows, size_t i)
     return dot(rows->data + i * rows->stride, rows->data + i * rows->stride, rows->stride);
 }
 
+/* A pass over so few numbers costs no more than what sgd_on_windows() does in its place. */
+enum { SHORT_VECTOR = 256 };
+
+/* SGD where a row covers one window of w. An iterate is scale · run.w + gain · drift, so that an
+ * iteration touches only its window. Returns where it stopped, which is before `scale` leaves the
+ * range of floats. */
+static size_t sgd_on_windows(const struct plg_rows *rows, struct plg_sgd_run run, size_t first)
+{
+    double scale = 1, gain = 0, scales = 0, gains = 0;
+    size_t end = first;
+    do {
+        scales += scale *= run.decay;
+        gains += gain = run.decay * gain + 1;
+    } while (++end < run.iterations && fabs(scale) > 1e-6 && fabs(scale) < 1e6);
+    float lasting[PLG_SGD_BURST]; /* by the iterations left: how much of a change the sum gets */
+    for (size_t k = 0; k < end - first; k++)
+        lasting[k] = k ? run.decay * lasting[k - 1] + 1 : 1;
+    add_row((float)scales, run.w, run.sum, run.dim);
+    add_row((float)gains, run.drift, run.sum, run.dim);
+
+    scale = 1, gain = 0;
+    for (size_t t = first; t < end; t++) {
+        const size_t i = run.order[t], at = rows->offsets[i], stride = rows->stride;
+        const float *x = rows->data + i * stride;
+        const float along = (float)scale * dot(x, run.w + at, stride) +
+                            (float)gain * dot(x, run.drift + at, stride);
+        const float pull = run.row_step * run.weight[i] * ((run.y ? run.y[i] : 0) - along);
+        scale *= run.decay;
+        gain = run.decay * gain + 1;
+        add_row(pull * (float)(1 / scale), x, run.w + at, stride);
+        add_row(pull * lasting[end - 1 - t], x, run.sum + at, stride);
+    }
+    for (size_t j = 0; j < run.dim; j += LANES)
+        vf_store(run.w + j,
+                 (float)scale * vf_load(run.w + j) + (float)gain * vf_load(run.drift + j));
+    return end;
+}
+
 /* (C.2) and (C.4): w ← w - α ((w·x - y) x + damping·w - b) */
 static void sgd(const struct plg_rows *rows, const struct plg_sgd_run *shared)
 {
     const struct plg_sgd_run run = *shared;
     const size_t stride = rows->stride;
     const bool dense = rows->width == run.dim;
-    for (size_t t = 0; t < run.iterations; t++) {
+    size_t t = 0;
+    while (!dense && run.dim > SHORT_VECTOR && t < run.iterations)
+        t = sgd_on_windows(rows, run, t);
+    for (; t < run.iterations; t++) {
         const size_t i = run.order[t];
         const float *x = rows->data + i * stride;
         float *window = run.w + rows->offsets[i];

@@ -2,9 +2,6 @@
 #include "base/vector.h"
 #include "linalg/subproblem.h"
 
-/* Iterates are summed in float for this long, and then in double. */
-enum { BURST = 256 };
-
 /* A Gaussian score has no bound G, so G² is E‖x‖⁴/E‖x‖², which leans towards the long rows. */
 static double automatic_alpha(struct plg_subproblem *problem)
 {
@@ -41,7 +38,7 @@ enum plg_status plg_solve_sgd(struct plg_subproblem *problem, size_t iterations,
     float *drift = problem->floats[2];
     for (size_t j = 0; j < dim; j++)
         drift[j] = problem->b ? (float)(alpha * problem->b[j]) : 0;
-    uint32_t order[BURST];
+    uint32_t order[PLG_SGD_BURST];
     struct plg_sgd_run run = {.order = order,
                               .row_step = (float)(alpha * (double)problem->count),
                               .decay = (float)(1 - alpha * problem->damping),
@@ -55,7 +52,7 @@ enum plg_status plg_solve_sgd(struct plg_subproblem *problem, size_t iterations,
         PLG_TRY(plg_work_check(work, error));
         const size_t turn = t % problem->count, within = turn % problem->rows.capacity;
         const struct plg_rows *rows = plg_subproblem_rows(problem, turn - within);
-        run.iterations = plg_min(plg_min(BURST, iterations - t), rows->count - within);
+        run.iterations = plg_min(plg_min(PLG_SGD_BURST, iterations - t), rows->count - within);
         for (size_t k = 0; k < run.iterations; k++)
             order[k] = (uint32_t)(t == turn ? within + k : plg_stream_below(&stream, rows->count));
         run_burst(problem, rows, run, w);

@@ -94,6 +94,9 @@ enum plg_status plg_solve_cg(struct plg_subproblem *problem, size_t iterations, 
 enum plg_status plg_solve_direct(struct plg_subproblem *problem, double *w,
                                  struct plg_error *error);
 
+/* Iterates are summed in float for at most this long, and then in double. */
+enum { PLG_SGD_BURST = 256 };
+
 struct plg_sgd_run {
     const uint32_t *order; /* which of the rows each iteration takes */
     size_t iterations;

@@ -162,6 +162,20 @@ Test(subproblem, sgd_is_the_papers_procedure)
     for_each_problem(check_first_pass);
 }
 
+/* Under the heavier dampings, w would shrink within a burst by more than a float can hold. */
+Test(subproblem, sgd_on_a_large_table_is_the_papers_procedure)
+{
+    static const double dampings[] = {0, 0.05, 70, 150};
+    for (int isa = 0; test_next_isa(&isa);)
+        for (size_t k = 0; k < 2 * PLG_COUNT_OF(dampings); k++) {
+            struct posed p;
+            pose_at_random(&p, 300, k % 2 ? 6 : 20, k % 2 ? 200 : 48);
+            p.problem.damping = dampings[k / 2];
+            check_first_pass(&p);
+            plg_arena_free(&p.arena);
+        }
+}
+
 static void check_convergence(struct posed *p)
 {
     SUCCEED(plg_solve_direct(&p->problem, p->expected, &test_error));
