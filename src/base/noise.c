@@ -24,6 +24,14 @@ void PLG_ISA_NAME(plg_noise_fill)(struct plg_key from, enum plg_noise_kind kind,
                                   union plg_noise *out, size_t stride)
 {
     const threefry4x32_key_t key = {{from.seed, from.purpose, from.update, from.part}};
+    /* For a lone trajectory, scalar instructions finish sooner. */
+    if (count == 1 && kind == PLG_NOISE_BITS) {
+        const threefry4x32_ctr_t counter = {{*trajectories, group, slot, 0}};
+        const threefry4x32_ctr_t drawn = threefry4x32_R(PLG_THREEFRY_ROUNDS, counter, key);
+        for (size_t k = 0; k < PLG_NOISE_GROUP; k++)
+            out[k * stride].bits = drawn.v[k];
+        return;
+    }
     for (size_t i = 0; i < count; i += LANES) {
         uint32_t words[PLG_NOISE_GROUP][LANES];
         /* Compilers vectorise this loop, if they have not unrolled it first. */

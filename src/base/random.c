@@ -4,11 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-struct plg_stream plg_stream_open(struct plg_key key, uint32_t index)
-{
-    return (struct plg_stream){.key = key, .index = index};
-}
-
 void plg_stream_refill(struct plg_stream *stream)
 {
     const struct plg_key *from = &stream->key;

@@ -41,7 +41,11 @@ struct plg_stream {
     uint32_t words[4];
 };
 
-struct plg_stream plg_stream_open(struct plg_key key, uint32_t index);
+static inline struct plg_stream plg_stream_open(struct plg_key key, uint32_t index)
+{
+    return (struct plg_stream){.key = key, .index = index};
+}
+
 void plg_stream_refill(struct plg_stream *stream);
 
 static inline uint32_t plg_stream_bits(struct plg_stream *stream)

@@ -88,9 +88,20 @@ static inline double plg_cosine(size_t n, const double *x, const double *y)
     return plg_dot(n, x, y) / plg_norm(n, x) / plg_norm(n, y);
 }
 
+/* Whether ‖x‖ < bound. */
+static inline bool plg_is_shorter(size_t n, const double *x, double bound)
+{
+    /* A short vector does not repay a call to BLAS, and the sum of its sizes mostly settles it. */
+    enum { SHORT = 32 };
+    double sum = n <= SHORT ? 0 : INFINITY;
+    for (size_t i = 0; n <= SHORT && i < n; i++)
+        sum += fabs(x[i]);
+    return sum < bound || plg_norm(n, x) < bound;
+}
+
 static inline bool plg_all_finite(size_t n, const double *x)
 {
-    return isfinite(plg_norm(n, x));
+    return plg_is_shorter(n, x, INFINITY);
 }
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static const double SLICE_SECONDS = 4e-3, WAIT_SECONDS = 2e-3;
+static const double SLICE_SECONDS = 4e-3, WAIT_SECONDS = 2e-3, QUICK_SECONDS = 2e-5;
+enum { QUICK_STEPS = 15 };
 
 static bool take_trial(struct plg_group_worker *worker, size_t index, size_t threads)
 {
@@ -51,15 +52,32 @@ static void fail(struct plg_group_worker *worker, const struct plg_error *error)
     plg_group_jobs_cancel(jobs);
 }
 
+/* Reading the clock would be a tenth of the work on a bandit, so it waits while steps are quick. */
+struct pacer {
+    double began, spent;
+    unsigned unread; /* steps until the next reading */
+};
+
+static bool has_time(struct pacer *pacer)
+{
+    if (pacer->unread > 0) {
+        pacer->unread--;
+        return true;
+    }
+    const double spent = plg_clock() - pacer->began;
+    pacer->unread = pacer->spent > 0 && spent - pacer->spent < QUICK_SECONDS ? QUICK_STEPS : 0;
+    pacer->spent = spent;
+    return spent < SLICE_SECONDS;
+}
+
 /* Works for one slice. Returns true when it has no more to do. */
 static bool train_slice(struct plg_group_worker *worker, const struct plg_work *work,
                         bool takes_more)
 {
     struct plg_active_trial *active = &worker->active;
-    const double until = plg_clock() + SLICE_SECONDS;
     size_t points = 0;
     bool done = false;
-    while (!done && plg_clock() < until) {
+    for (struct pacer pacer = {.began = plg_clock()}; !done && has_time(&pacer);) {
         if ((done = !active->trial && !(takes_more && take_next(worker))))
             break;
         struct plg_error error;
@@ -69,8 +87,11 @@ static bool train_slice(struct plg_group_worker *worker, const struct plg_work *
         if ((done = plg_active_trial_advance(active, work, &error) != PLG_OK))
             fail(worker, &error);
         points += active->filled - before;
-        if (active->trial->over)
+        if (active->trial->over) {
             plg_active_trial_free(active);
+            pacer =
+                (struct pacer){.began = pacer.began}; /* the next row's updates may be far slower */
+        }
     }
     report(worker->jobs, points);
     return done;

@@ -37,11 +37,15 @@ static enum plg_status begin_segment(struct plg_active_trial *active, const stru
     active->solver = solver;
     active->segment++;
     PLG_TRY(plg_judge_attach(&active->judge, solver, error));
-    if (!plg_column_named(solver, "inner", &active->inner))
+    if (!plg_claimed(&solver->metrics, "inner") ||
+        !plg_column_named(solver, "inner", &active->inner))
         active->inner = (struct plg_column){0};
     if (active->group->curve_count > 1)
         PLG_TRY(
             plg_column_find(solver, params->curves[PLG_CURVE_METRIC].name, &active->metric, error));
+    const struct plg_probe *probe = active->metric.probe;
+    solver->terse = params->judge != PLG_JUDGE_SCORE &&
+                    (!active->metric.metric || (probe && !probe->of_update));
     return plg_column_find(solver, params->unit.name, &active->unit, error);
 }
 
@@ -61,8 +65,7 @@ static double budget_of(const struct plg_active_trial *active)
 
 static bool is_due(const struct plg_active_trial *active)
 {
-    return active->filled <= active->group->params.points &&
-           active->x >= plg_group_x(active->group, active->filled) * (1 - ROUNDING);
+    return active->x >= active->due;
 }
 
 /* A probe needs the solver as it stands, so it also measures each update that may be the last. */
@@ -131,6 +134,9 @@ static void fill_point(struct plg_active_trial *active, double x)
         plg_trial_curve(group, trial, PLG_CURVE_METRIC)[active->filled] =
             finite_or_none(active->metric_value);
     atomic_store_explicit(&trial->filled, ++active->filled, memory_order_release);
+    active->due = active->filled <= group->params.points
+                      ? plg_group_x(group, active->filled) * (1 - ROUNDING)
+                      : INFINITY;
 }
 
 /* The last update that counted stands for the rest of the budget. */
@@ -187,7 +193,8 @@ static enum plg_status observe(struct plg_active_trial *active, const struct plg
     plg_judge_note(&active->judge, solver);
     active->trial->updates = solver->update;
     active->cost = recorded(active, plg_column_of_row(solver, solver->cost));
-    active->longest_stride = fmax(active->longest_stride, x - active->x);
+    if (x - active->x > active->longest_stride)
+        active->longest_stride = x - active->x;
     if (!judges_policy(active))
         PLG_TRY(measure_score(active, true, work, error));
     move_to(active, x);

@@ -22,6 +22,7 @@ struct plg_active_trial {
     size_t filled;
     double seconds;
     double x, longest_stride;   /* in the unit of the budget */
+    double due;                 /* the x from which the next point is filled */
     double cost, cost_checked;  /* now, and when the target was last looked for */
     double score, metric_value; /* as last measured */
     double area, covered;       /* the integral of the score, over so much of the budget */

@@ -46,8 +46,9 @@ struct plg_sampling {
     const double *theta;
     struct plg_key key;
     size_t trajectories;
-    size_t least_steps; /* more trajectories are drawn until there are this many steps */
-    bool greedy;        /* takes the likeliest actions; only for returns */
+    size_t least_steps;  /* more trajectories are drawn until there are this many steps */
+    bool without_visits; /* leaves the batch's as they are */
+    bool greedy;         /* takes the likeliest actions; only for returns */
 
     double *g;                 /* is given grad(batch); may be NULL */
     const double *at;          /* another θ; may be NULL */
@@ -191,11 +192,19 @@ void plg_ascent_start(struct plg_ascent *ascent, struct plg_scratch *scratch,
                       const struct plg_batch *batch, bool finds_curvature, struct plg_state *state,
                       struct plg_arena *arena);
 
+/* A step may be sized by its KL, which is also how a network's overflow is found. A table overflows
+ * only where θ does. */
+static inline bool plg_step_needs_kl(const struct plg_setup *setup)
+{
+    return !setup->env->states || setup->params.optimizer == PLG_OPTIMIZER_KL;
+}
+
 struct plg_step {
     const double *from; /* the batch's θ */
     const double *w;
     double eta;
     double curvature; /* wᵀFw over the live share, which is twice a short step's KL; or NaN */
+    bool terse;       /* nobody will read ascent->kl, so it may be NaN */
 };
 
 enum plg_status plg_ascend(struct plg_ascent *ascent, const struct plg_batch *batch,

@@ -15,7 +15,8 @@ enum plg_pg_metric {
     PLG_PG_TRAJECTORIES,
     PLG_PG_ENV_STEPS,
     PLG_PG_EPOCHS,
-    PLG_PG_RETURN,
+    PLG_PG_UNITS, /* the units come first */
+    PLG_PG_RETURN = PLG_PG_UNITS,
     PLG_PG_SCORE,
     PLG_PG_LENGTH,
     PLG_PG_GRAD_NORM,

@@ -105,12 +105,13 @@ void plg_pg_claim_sampling(struct plg_pg *pg, bool reweighs);
 /* Does that, and makes pg->batch, for the run's N or for `other_size` trajectories. */
 enum plg_status plg_pg_start_sampling(struct plg_pg *pg, size_t other_size,
                                       struct plg_error *error);
-/* Draws pg->batch at θ, and counts it. Unless `sampling` gives a size, that is the run's N. */
-enum plg_status plg_pg_draw(struct plg_pg *pg, struct plg_sampling sampling,
+/* Draws pg->batch at θ, and counts it. Unless `sampling` gives a size, that is the run's N. It
+ * fills in the rest of `sampling`. */
+enum plg_status plg_pg_draw(struct plg_pg *pg, struct plg_sampling *sampling,
                             const struct plg_work *work, struct plg_error *error);
 /* Its two parts, for a stage with several batches. `sampling` gives θ, the key and the size. */
 enum plg_status plg_pg_draw_into(struct plg_pg *pg, struct plg_batch *batch,
-                                 struct plg_sampling sampling, const struct plg_work *work,
+                                 struct plg_sampling *sampling, const struct plg_work *work,
                                  struct plg_error *error);
 void plg_pg_record_returns(struct plg_pg *pg, const struct plg_tally *tally);
 void plg_pg_count(struct plg_pg *pg, const struct plg_tally *tally);

@@ -30,9 +30,12 @@ static enum plg_status record(struct plg_pg *pg, struct plg_error *error)
 {
     struct plg_solver *solver = &pg->solver;
     double *row = solver->row;
-    if (!(plg_norm(solver->dim, solver->theta) <
-          (pg->setup.env->mdp ? LARGEST_TABLE : LARGEST_THETA)))
+    if (!plg_is_shorter(solver->dim, solver->theta,
+                        pg->setup.env->mdp ? LARGEST_TABLE : LARGEST_THETA))
         return PLG_FAIL(error, PLG_DIVERGED, "the step would make θ overflow; try a smaller eta");
+    if (solver->terse)
+        return PLG_OK;
+    plg_pg_diagnose(pg);
     row[PLG_PG_GRAD_NORM] = plg_norm(solver->dim, pg->u);
     row[PLG_PG_W_NORM] = plg_norm(solver->dim, pg->w);
     row[PLG_PG_STEP_NORM] = plg_distance(solver->dim, solver->theta, pg->theta_before);
@@ -64,11 +67,14 @@ static void forget_moments(struct plg_state *state)
 static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
                               struct plg_error *error)
 {
-    for (size_t i = 0; i < PLG_PG_METRIC_COUNT; i++)
-        if (!(plg_pg_metrics[i].flags & PLG_METRIC_UNIT) && i != PLG_PG_EPOCH)
-            pg->solver.row[i] = NAN;
+    double *row = pg->solver.row;
+    const double epoch = row[PLG_PG_EPOCH];
+    for (size_t i = PLG_PG_UNITS; i < PLG_PG_METRIC_COUNT; i++)
+        row[i] = NAN;
+    row[PLG_PG_EPOCH] = epoch;
     pg->curvature = NAN;
-    draw_output(pg);
+    if (!pg->solver.terse)
+        draw_output(pg);
     struct plg_learned_scaling *scaling = pg->setup.learned_scaling;
     if (plg_scaling_is_overdue(scaling))
         forget_moments(&pg->solver.state);
@@ -80,13 +86,13 @@ static enum plg_status update(struct plg_pg *pg, const struct plg_work *work,
     for (size_t i = 0; i < pg->stage_count; i++)
         PLG_TRY(pg->stages[i]->run(pg, pg->own[i], work, error));
 
-    plg_pg_diagnose(pg);
+    PLG_TRY(record(pg, error));
     if (scaling && pg->batch.tally.trajectories > 0)
         plg_scaling_learn(scaling, &pg->batch.visits, pg->batch.tally.steps);
     if (pg->batch.tally.trajectories > 0)
         plg_baseline_learn(&pg->baseline, &pg->batch.visits, (size_t)pg->batch.tally.trajectories,
                            plg_pg_key(pg, PLG_FOR_CRITIC));
-    return record(pg, error);
+    return PLG_OK;
 }
 
 enum plg_status plg_pg_iterate(struct plg_solver *solver, const struct plg_work *work,

@@ -65,19 +65,22 @@ struct plg_evaluator plg_evaluator_alloc(const struct plg_setup *setup, size_t w
     return evaluator;
 }
 
-/* Moves the distribution of the state on by one step, and gives that step's mean reward. */
+/* Moves the distribution of the state on by one step, and gives that step's mean reward. `next` is
+ * NULL for the last step. */
 static double step_forward(const struct plg_mdp *mdp, const double *pi, const double *now,
                            double *next)
 {
     double reward = 0;
-    plg_zero(mdp->states + 1, next);
+    if (next)
+        plg_zero(mdp->states + 1, next);
     for (size_t s = 0; s < mdp->states; s++) {
         if (now[s] == 0 || mdp->terminal[s])
             continue;
         for (size_t pair = s * mdp->actions; pair < (s + 1) * mdp->actions; pair++) {
             const double share = now[s] * pi[pair];
             reward += share * mdp->mean_reward[pair];
-            for (size_t k = mdp->first[pair]; share > 1e-30 && k < mdp->first[pair + 1]; k++)
+            for (size_t k = mdp->first[pair]; next && share > 1e-30 && k < mdp->first[pair + 1];
+                 k++)
                 next[mdp->next[k]] += share * mdp->probability[k];
         }
     }
@@ -96,8 +99,8 @@ static enum plg_status finite_return(struct plg_evaluator *evaluator, const doub
     *mean = 0;
     for (size_t t = 0; t < scratch->setup->params.H; t++) {
         PLG_TRY(plg_work_check(work, error));
-        *mean +=
-            step_forward(mdp, table->probability, distributions[t % 2], distributions[(t + 1) % 2]);
+        double *next = t + 1 < scratch->setup->params.H ? distributions[(t + 1) % 2] : NULL;
+        *mean += step_forward(mdp, table->probability, distributions[t % 2], next);
     }
     return PLG_OK;
 }

@@ -43,6 +43,8 @@ void plg_visits_put(struct plg_visits *visits, size_t to, const struct plg_visit
 
 size_t plg_scattering_stride(size_t count)
 {
+    if (count == 1)
+        return 0;
     for (size_t stride = (size_t)(0.618 * (double)count) + 1;; stride++) {
         size_t a = stride, b = count;
         while (b > 0) {
@@ -86,7 +88,7 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
             before += discount * alive_at(block, t);
             discount *= decay;
         }
-        const double lane = (point - before) / discount;
+        const double lane = t == 0 ? point : (point - before) / discount;
         const size_t i =
             lane < alive_at(block, t) ? block->first[t] + (size_t)lane : block->first[t];
         plg_visits_put_sample(visits, to, &block->samples, i);

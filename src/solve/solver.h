@@ -138,6 +138,9 @@ struct plg_solver {
     double *own_params; /* those of an algorithm that a file states */
     size_t workers;     /* the most threads that one update may use */
     const struct plg_sweeps *sweeps;
+    /* Its owner may set this if it will never save the solver, and reads no metric that only
+     * describes an update, such as a norm or the score. `iterate` may then leave those out. */
+    bool terse;
     struct plg_arena arena;
     struct plg_state state;
 

@@ -59,6 +59,36 @@ Test(algorithms, threads_change_no_bit)
         }
 }
 
+Test(algorithms, threads_fill_a_large_table_alike)
+{
+    static const char settings[] = "states=300 N=400 B=200";
+    struct plg_work work = {0};
+    struct plg_pg *shared = NULL, *alone = test_pg("garnet", "srvr-pg", settings);
+    SUCCEED(plg_pool_alloc(4, NULL, &work.pool, &test_error));
+    SUCCEED(test_try_pg("garnet", "srvr-pg", settings, 4, &shared));
+    for (size_t k = 0; k < 6; k++)
+        SUCCEED(plg_solver_iterate(&shared->solver, &work, &test_error));
+    plg_pool_free(work.pool);
+    test_iterate(alone, 6);
+    cr_expect(same_theta(shared, alone));
+}
+
+Test(algorithms, a_terse_solver_takes_the_same_steps)
+{
+    static const char *const tasks[] = {"cartpole", "FrozenLake-v1"};
+    static const char *const variants[] = {"", "baseline=none", "baseline=none optimizer=kl"};
+    for (size_t a = 0; a < PLG_COUNT_OF(algorithms); a++)
+        for (size_t i = 0; i < PLG_COUNT_OF(tasks) * PLG_COUNT_OF(variants); i++) {
+            const char *task = tasks[i % 2], *variant = variants[i / 2];
+            struct plg_pg *terse = test_pg(task, algorithms[a], variant);
+            struct plg_pg *full = test_pg(task, algorithms[a], variant);
+            terse->solver.terse = true;
+            test_iterate(terse, 8);
+            test_iterate(full, 8);
+            cr_expect(same_theta(terse, full), "%s %s %s", task, algorithms[a], variant);
+        }
+}
+
 Test(algorithms, the_registered_state_is_all_that_lasts)
 {
     static const char *const variants[] = {"m=5", "m=5 optimizer=adam baseline=mean N=300steps",

@@ -120,9 +120,13 @@ void plg_thresholds_fill(size_t count, const double *probability, uint32_t *thre
 static inline size_t plg_thresholds_draw(size_t count, const uint32_t *thresholds, uint32_t bits)
 {
     size_t low = 0;
-    for (; count > 1; count -= count / 2)
+    /* A few comparisons overlap, whereas each step of a search waits for the last. */
+    for (; count > 16; count -= count / 2)
         low += (bits >> 1 >= thresholds[low + count / 2 - 1]) * (count / 2);
-    return low;
+    uint32_t passed = 0;
+    for (size_t i = 0; i + 1 < count; i++)
+        passed += bits >> 1 >= thresholds[low + i];
+    return low + passed;
 }
 
 /* Every finite task's options begin with `const char *features`. */

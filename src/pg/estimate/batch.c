@@ -91,22 +91,22 @@ static void take_size_from_N(const struct plg_pg *pg, struct plg_sampling *sampl
 }
 
 enum plg_status plg_pg_draw_into(struct plg_pg *pg, struct plg_batch *batch,
-                                 struct plg_sampling sampling, const struct plg_work *work,
+                                 struct plg_sampling *sampling, const struct plg_work *work,
                                  struct plg_error *error)
 {
     const struct plg_tally *tally = &batch->tally;
-    sampling.window = &pg->window;
+    sampling->window = &pg->window;
     /* The last step left this θ in `other` and its own in the batch. A table is dear to refill. */
     const struct plg_frozen previous = batch->policy;
     batch->policy = pg->scratch->other;
     pg->scratch->other = previous;
 
-    PLG_TRY(plg_sample(pg->scratch, &sampling, batch, work, error));
+    PLG_TRY(plg_sample(pg->scratch, sampling, batch, work, error));
     if (!isfinite(tally->returns))
         return PLG_FAIL(error, PLG_DIVERGED,
                         "the returns are not finite, as the policy drives the task to overflow; go "
                         "back and try a smaller eta");
-    if (sampling.g && !plg_all_finite(pg->solver.dim, sampling.g))
+    if (sampling->g && !plg_all_finite(pg->solver.dim, sampling->g))
         return PLG_FAIL(error, PLG_DIVERGED,
                         "the gradient estimate is not finite, as θ or the rewards have grown too "
                         "large; go back and try a smaller eta");
@@ -119,17 +119,26 @@ void plg_pg_record_returns(struct plg_pg *pg, const struct plg_tally *tally)
     double *row = pg->solver.row;
     row[PLG_PG_RETURN] = tally->returns / tally->trajectories;
     row[PLG_PG_LENGTH] = pg->mean_length = tally->steps / tally->trajectories;
-    row[PLG_PG_SCORE] = plg_window_mean(&pg->window);
+    if (!pg->solver.terse)
+        row[PLG_PG_SCORE] = plg_window_mean(&pg->window);
     pg->solver.score_pending = pg->window.seen < PLG_WINDOW;
 }
 
-enum plg_status plg_pg_draw(struct plg_pg *pg, struct plg_sampling sampling,
+/* Whether anything will read a batch's kept steps. */
+static bool needs_visits(const struct plg_pg *pg)
+{
+    return !pg->solver.terse || plg_step_needs_kl(&pg->setup) || pg->baseline.type->learn ||
+           pg->stages[1] != &plg_stage_gradient || pg->stages[2] != &plg_stage_ascend;
+}
+
+enum plg_status plg_pg_draw(struct plg_pg *pg, struct plg_sampling *sampling,
                             const struct plg_work *work, struct plg_error *error)
 {
-    sampling.theta = pg->solver.theta;
-    sampling.key = plg_pg_key(pg, PLG_FOR_BATCH);
-    if (sampling.trajectories == 0)
-        take_size_from_N(pg, &sampling);
+    sampling->theta = pg->solver.theta;
+    sampling->key = plg_pg_key(pg, PLG_FOR_BATCH);
+    sampling->without_visits = !needs_visits(pg);
+    if (sampling->trajectories == 0)
+        take_size_from_N(pg, sampling);
     PLG_TRY(plg_pg_draw_into(pg, &pg->batch, sampling, work, error));
     plg_pg_record_returns(pg, &pg->batch.tally);
     return PLG_OK;
@@ -153,7 +162,7 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
                            struct plg_error *error)
 {
     (void)own;
-    return plg_pg_draw(pg, (struct plg_sampling){.g = pg->u}, work, error);
+    return plg_pg_draw(pg, &(struct plg_sampling){.g = pg->u}, work, error);
 }
 
 static void explain(const struct plg_pg *pg, const void *own, struct plg_text *out)

@@ -79,7 +79,7 @@ static enum plg_status refresh(struct plg_pg *pg, const struct srvr *r, const st
 {
     const size_t dim = pg->solver.dim;
     plg_pg_advance_scaling(pg);
-    PLG_TRY(plg_pg_draw(pg, (struct plg_sampling){.g = pg->u}, work, error));
+    PLG_TRY(plg_pg_draw(pg, &(struct plg_sampling){.g = pg->u}, work, error));
     double *epoch = &pg->solver.row[PLG_PG_EPOCH];
     *epoch = isnan(*epoch) ? 1 : *epoch + 1; /* a run may have begun without epochs */
     if (r->snapshot) {
@@ -95,9 +95,9 @@ static enum plg_status recurse(struct plg_pg *pg, struct srvr *r, const struct p
     const size_t dim = pg->solver.dim;
     const struct plg_anchor anchor = anchor_of(pg, r);
     /* Line 7: B trajectories from θ_t. They give g(τ|θ_t) and, by (3.1), g_w(τ|θ_{t-1}). */
-    const struct plg_sampling small = {
+    struct plg_sampling small = {
         .trajectories = pg->setup.params.B, .g = r->g, .at = anchor.theta, .g_at = r->g_w};
-    PLG_TRY(plg_pg_draw(pg, small, work, error));
+    PLG_TRY(plg_pg_draw(pg, &small, work, error));
     pg->solver.row[PLG_PG_ESS] = plg_effective_share(&pg->batch.tally);
     pg->solver.row[PLG_PG_WEIGHT_MAX] = pg->batch.tally.largest_importance;
     r->carried_norm = plg_norm(dim, anchor.u);

@@ -163,11 +163,11 @@ enum plg_status plg_algo_sample(struct plg_interpreter *in, const union plg_algo
         projected(in, at, slot->theta);
     slot->busy = true;
     slot->has_gradient = with_gradient;
-    const struct plg_sampling sampling = {.theta = slot->theta,
-                                          .key = key,
-                                          .trajectories = (size_t)count,
-                                          .g = with_gradient ? slot->g : NULL};
-    PLG_TRY(plg_pg_draw_into(pg, &slot->batch, sampling, in->work, in->error));
+    struct plg_sampling sampling = {.theta = slot->theta,
+                                    .key = key,
+                                    .trajectories = (size_t)count,
+                                    .g = with_gradient ? slot->g : NULL};
+    PLG_TRY(plg_pg_draw_into(pg, &slot->batch, &sampling, in->work, in->error));
     in->now.samples++;
     in->now.total.trajectories += slot->batch.tally.trajectories;
     in->now.total.steps += slot->batch.tally.steps;
@@ -234,7 +234,7 @@ static enum plg_status ascend(struct plg_interpreter *in, const struct plg_batch
     const bool known =
         slot == in->now.solved && same(in, from, slot->theta) && same(in, w, in->solution);
     const struct plg_step step = {from, w, plg_eta_at(&pg->setup, pg->solver.update),
-                                  known ? in->natural.curvature : NAN};
+                                  known ? in->natural.curvature : NAN, false};
     PLG_TRY(plg_ascend(&in->ascent, &batch, step, theta, in->work, in->error));
     in->now.stepped = at_start;
     plg_copy(pg->setup.dim, theta, in->stepped);

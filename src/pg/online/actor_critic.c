@@ -185,9 +185,9 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
     plg_copy(solver->dim, solver->theta, pg->theta_before);
     plg_zero(solver->dim, pg->u);
     ac->discount = 1;
-    const struct plg_sampling sampling = {
+    struct plg_sampling sampling = {
         .theta = pg->theta_before, .key = plg_pg_key(pg, PLG_FOR_BATCH), .trajectories = 1};
-    PLG_TRY(plg_pg_draw_into(pg, &pg->batch, sampling, work, error));
+    PLG_TRY(plg_pg_draw_into(pg, &pg->batch, &sampling, work, error));
     plg_pg_record_returns(pg, &pg->batch.tally);
     plg_copy(solver->dim, pg->u, pg->w);
     if (!plg_all_finite(solver->dim, solver->theta))

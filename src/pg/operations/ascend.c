@@ -157,6 +157,11 @@ enum plg_status plg_ascend(struct plg_ascent *ascent, const struct plg_batch *ba
     ascent->backtracks = 0;
     if (search.setup->params.line_search && plg_can_search_exactly(&search.setup->params))
         return step_uphill(&search, error);
+    if (step.terse && !plg_step_needs_kl(search.setup)) {
+        move(&search);
+        ascent->kl = NAN;
+        return PLG_OK;
+    }
     ascent->kl =
         ascent->stepper.optimizer == PLG_OPTIMIZER_KL ? step_within_kl(&search) : try_step(&search);
     return ascent->scale > 0 ? plg_check_step(ascent->scratch, batch, ascent->kl, error) : PLG_OK;

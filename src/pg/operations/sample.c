@@ -51,6 +51,7 @@ enum plg_status plg_sample(struct plg_scratch *scratch, const struct plg_samplin
         plg_freeze(scratch, &scratch->other, sampling->at, work);
     if (batch->estimator)
         PLG_TRY(plg_baseline_prepare(batch->estimator->baseline, sampling->theta, work, error));
+    const bool with_visits = batch->visits.capacity > 0 && !sampling->without_visits;
     const struct plg_batch_request request = {.policy = &batch->policy,
                                               .estimator = batch->estimator,
                                               .old = sampling->at ? &scratch->other : NULL,
@@ -60,8 +61,7 @@ enum plg_status plg_sample(struct plg_scratch *scratch, const struct plg_samplin
                                               .least_steps = sampling->least_steps,
                                               .gradient = sampling->g,
                                               .weighted_gradient = sampling->g_at,
-                                              .visits = batch->visits.capacity > 0 ? &batch->visits
-                                                                                   : NULL,
+                                              .visits = with_visits ? &batch->visits : NULL,
                                               .window = sampling->window,
                                               .witness = scratch->witness};
     PLG_TRY(plg_sample_batch(&batch->sampler, &request, work, &batch->tally, error));

@@ -145,7 +145,7 @@ static enum plg_status make_round(struct plg_pg *pg, struct rounds *r, uint32_t 
         solver->row[PLG_PG_OVERLAP] = overlap;
     }
     const struct plg_step step = {r->theta, r->w, plg_eta_at(setup, solver->update),
-                                  r->natural.curvature};
+                                  r->natural.curvature, false};
     return plg_ascend(&r->ascent, &pg->batch, step, solver->theta, work, error);
 }
 

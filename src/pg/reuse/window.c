@@ -126,7 +126,7 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
     /* A witness must wait for the first round, which gives these trajectories their weights. */
     struct plg_witness *witness = pg->scratch->witness;
     pg->scratch->witness = NULL;
-    PLG_TRY(plg_pg_draw(pg, (struct plg_sampling){0}, work, error));
+    PLG_TRY(plg_pg_draw(pg, &(struct plg_sampling){0}, work, error));
     pg->scratch->witness = witness;
     plg_pg_diagnose(pg); /* now, before the critic has learned from the batch */
     take_in_batch(pg, &window->recent);
