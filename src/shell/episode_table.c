@@ -297,7 +297,9 @@ bool plg_spell_episode_note(const struct plg_call *call, size_t index, struct pl
 void plg_render_episode(const struct plg_call *call)
 {
     lay_out(call, false);
-    lay_out(call, true);
+    /* The whole table is dear, and the reply itself keeps it once the handout has been served. */
+    if (!call->shell->html)
+        lay_out(call, true);
     print_pulls(call);
     for (size_t i = 0; call->shell->html && i < PLG_EPISODE_NOTES; i++) {
         struct plg_text note = {0};
