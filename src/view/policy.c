@@ -201,7 +201,12 @@ static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
     const bool stacked = picture || scene->lines >= 3 * (int)grid->rows + 2;
     const bool numbered =
         policy_values->V && scene->columns >= (stacked ? 6 : 7) * (int)grid->columns;
+    /* Arrows in cells of a few pixels cannot be read, and would take seconds to draw. */
+    const bool legible =
+        3 * (size_t)scene->columns >= grid->columns && 6 * (size_t)scene->lines >= grid->rows;
     plg_text_add(&figure->title, "π and V");
+    if (picture && !legible)
+        plg_text_add(&figure->note, "cells too small for arrows");
     figure->bare = true;
     figure->equal_aspect = picture;
     figure->x = (struct plg_axis){.fixed = true, .max = (double)grid->columns};
@@ -225,12 +230,12 @@ static void draw_grid(const struct plg_scene *scene, const struct plg_mdp *mdp,
             if (policy_values->V)
                 plg_layer_add(heat,
                               (struct plg_datum){x, y, x + 1, y + 1, policy_values->V[s], NULL});
-            if (picture)
+            if (picture && legible)
                 add_arrows(mdp, pi, label.x, label.y, arrows);
-            else if (numbered && stacked)
+            if (!picture && numbered && stacked)
                 plg_layer_add(
                     labels, (struct plg_datum){label.x, y + 0.7, .text = likeliest_move(mdp, pi)});
-            else
+            else if (!picture)
                 plg_text_add(&text, "%s%s", likeliest_move(mdp, pi),
                              numbered && scene->columns >= 9 * (int)grid->columns ? " " : "");
             if (numbered)

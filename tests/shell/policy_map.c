@@ -1,5 +1,6 @@
 /* The policy pane on control tasks, read from its figure, for policies that are known by hand. */
 #include <math.h>
+#include <string.h>
 
 #include "shell/support.h"
 #include "view/view.h"
@@ -100,4 +101,18 @@ Test(policy_map, draws_a_plug_in_and_several_actions)
 {
     cr_expect(plg_figure_find(figure_after("env Acrobot-v1; run 2; plot policy"), PLG_BOXES));
     cr_expect(figure_after("env '" TEST_BUILD_DIR "/tests/countdown.so'; plot policy")->layers);
+}
+
+Test(policy_map, a_grid_has_arrows_only_where_its_cells_have_room_for_them)
+{
+    char row[401];
+    for (size_t width = 40; width <= 400; width *= 10) {
+        memset(row, '.', width);
+        row[0] = 'S';
+        row[width - 1] = 'G';
+        write_file("row.map", row, width);
+        const struct plg_figure *figure = figure_after("env row.map; plot policy");
+        const struct plg_layer *arrows = plg_figure_find(figure, PLG_ARROWS);
+        cr_expect_eq(arrows ? arrows->count : 0, width == 40 ? 4 * (width - 1) : 0);
+    }
 }
