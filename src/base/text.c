@@ -141,7 +141,10 @@ void plg_suggestion_offer(struct plg_suggestion *suggestion, const char *candida
 /* Only decimal notation: strtod alone would also take "nan", "inf" and hexadecimal. */
 static const char *scan_decimal(const char *text, double *number)
 {
-    char *end;
+    const char *plain = plg_decimal_scan(text, number);
+    if (plain && *plain != 'x' && *plain != 'X')
+        return plain;
+    char *end; /* An e may begin a unit, as in 5epochs. */
     *number = strtod(text, &end);
     return end > text && strspn(text, "0123456789+-.eE") >= (size_t)(end - text) ? end : NULL;
 }

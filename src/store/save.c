@@ -22,6 +22,7 @@ static const char SCHEMA[] =
     "CREATE TABLE states (id INTEGER PRIMARY KEY, at, layout, data);"
     "CREATE TABLE kept (run, first, last);"
     "CREATE TABLE samples (run, probe, metric, data);"
+    "CREATE INDEX files_of ON files (task);"
     "CREATE INDEX log_of ON log (run);"
     "CREATE INDEX events_of ON events (run);"
     "CREATE INDEX history_of ON history (run);"
