@@ -51,3 +51,18 @@ void plg_semidefinite_solve(struct plg_semidefinite *system, double *b)
     for (size_t i = 0; i < system->rank; i++)
         b[system->pivots[i] - 1] = x[i] * system->scales[system->pivots[i] - 1];
 }
+
+void plg_semidefinite_invert(struct plg_semidefinite *system, double *inverse)
+{
+    const size_t size = system->size;
+    LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'U', (lapack_int)system->rank, system->matrix,
+                        (lapack_int)size);
+    plg_zero(size * size, inverse);
+    for (size_t i = 0; i < system->rank; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const size_t row = (size_t)system->pivots[i] - 1,
+                         column = (size_t)system->pivots[j] - 1;
+            inverse[row * size + column] = inverse[column * size + row] =
+                system->matrix[i * size + j] * system->scales[row] * system->scales[column];
+        }
+}

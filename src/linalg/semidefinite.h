@@ -22,5 +22,7 @@ void plg_semidefinite_factor(struct plg_semidefinite *system);
 double plg_semidefinite_least_pivot(const struct plg_semidefinite *system);
 /* Overwrites b with x. */
 void plg_semidefinite_solve(struct plg_semidefinite *system, double *b);
+/* Writes the whole matrix that takes b to x, and spoils the factorisation. */
+void plg_semidefinite_invert(struct plg_semidefinite *system, double *inverse);
 
 #endif

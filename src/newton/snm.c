@@ -49,14 +49,9 @@ static enum plg_status prepare(struct plg_newton *s, const struct plg_work *work
         own->k[i] = own->h[i] * plg_row_dot(plg_data_row(&at->rows, i), s->w) - at->slopes[i];
     }
     PLG_TRY(plg_linear_prepare(&own->linear, plg_sum_curvature(at), work, error));
-    plg_zero(s->d, own->u);
-    for (size_t c = 0; c < s->d; c++) {
-        PLG_TRY(plg_work_check(work, error));
-        own->u[c] = 1;
-        PLG_TRY(plg_linear_solve(&own->linear, own->u, 0, own->B + c * s->d, work, error));
-        own->u[c] = 0;
-    }
     PLG_TRY(plg_linear_solve(&own->linear, at->gradient, 0, own->u, work, error));
+    PLG_TRY(plg_work_check(work, error));
+    plg_semidefinite_invert(&own->linear.system, own->B);
     plg_axpy(s->d, -1, own->u, s->w);
     own->lambda = at->lambda;
     return PLG_OK;
