@@ -1,10 +1,13 @@
 """The Newton family beside LIBLINEAR, and at the sizes of rcv1 and webspam.
 
 Usage, from the build folder: newton.py [FOLDER]. FOLDER holds uncompressed LIBSVM files with two
-labels; without it, two files are generated. Times are processor time, on one core.
+labels; without it, two files are generated. Times are processor time, on one core. The peer
+is liblinear-train, which Debian has in liblinear-tools.
 """
+import ctypes
 import os
 import random
+import re
 import resource
 import shutil
 import subprocess
@@ -48,6 +51,19 @@ def cost(process: Callable[[], object], repeats: int = REPEATS) -> float:
 
 def polgrad_cost(commands: str, repeats: int = REPEATS) -> float:
     return cost(lambda: session(commands), repeats)
+
+
+def peer_name() -> str:
+    """The program does not give its version, but the library that it loads does."""
+    program = shutil.which("liblinear-train")
+    if not program:
+        return "no LIBLINEAR, since liblinear-train is not on the PATH"
+    loaded = subprocess.run(["ldd", program], capture_output=True, text=True, check=False).stdout
+    library = re.search(r"/\S*liblinear\.so\S*", loaded)
+    if not library:
+        return "LIBLINEAR of unknown version"
+    version = ctypes.c_int.in_dll(ctypes.CDLL(library[0]), "liblinear_version").value
+    return f"LIBLINEAR {version / 100:.2f}"
 
 
 def liblinear_cost(path: Path, solver: int, tolerance: float, model: Path, repeats: int) -> float:
@@ -111,7 +127,7 @@ def main() -> None:
         else:
             files = [generate(scratch / "narrow", 30000, 120, 16),
                      generate(scratch / "wide", 10000, 3000, 40)]
-        table(f"From file to a gradient of {TARGET}, whole processes",
+        table(f"From file to a gradient of {TARGET}, whole processes, beside {peer_name()}",
               ["data", "fastest", "ms", "liblinear ms", "time / liblinear", "san pass / liblinear"],
               (beside_liblinear(path, scratch) for path in files))
     table("Eight passes over generated data",
