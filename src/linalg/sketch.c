@@ -12,6 +12,7 @@ void plg_projector_init(struct plg_projector *sketch, enum plg_sketch_kind kind,
                                      .metric = metric,
                                      .dim = dim,
                                      .tau = tau,
+                                     .width = dim,
                                      .picked = picked,
                                      .picks = PLG_NEW(arena, uint32_t, picked),
                                      .places = PLG_NEW(arena, uint32_t, dim),
@@ -65,16 +66,16 @@ void plg_projector_add_column(const struct plg_projector *sketch, size_t c, doub
 
 void plg_projector_step(struct plg_projector *sketch, double factor, double *x)
 {
-    const blasint tau = (blasint)sketch->tau, dim = (blasint)sketch->dim;
+    const blasint tau = (blasint)sketch->tau, width = (blasint)sketch->width;
     const bool euclidean = sketch->metric == PLG_SKETCH_EUCLIDEAN;
     if (euclidean)
-        cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, tau, dim, 1, sketch->rows, dim, 0,
+        cblas_dsyrk(CblasRowMajor, CblasLower, CblasNoTrans, tau, width, 1, sketch->rows, width, 0,
                     sketch->gram.matrix, tau);
     plg_semidefinite_factor(&sketch->gram);
     plg_copy(sketch->tau, sketch->residual, sketch->multipliers);
     plg_semidefinite_solve(&sketch->gram, sketch->multipliers);
     if (euclidean)
-        cblas_dgemv(CblasRowMajor, CblasTrans, tau, dim, factor, sketch->rows, dim,
+        cblas_dgemv(CblasRowMajor, CblasTrans, tau, width, factor, sketch->rows, width,
                     sketch->multipliers, 1, 1, x, 1);
     else
         for (size_t c = 0; c < sketch->tau; c++)

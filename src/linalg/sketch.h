@@ -33,8 +33,9 @@ struct plg_projector {
     double *weights;
     uint32_t *places; /* for each equation, 1 + its place in `picks`, or 0 */
 
-    /* The caller fills in r, and M (τ × dim) if W = I, or else the lower triangle of SᵀJ S. */
+    /* The caller fills in r, and M (τ × width) if W = I, or else the lower triangle of SᵀJ S. */
     double *residual, *rows;
+    size_t width; /* dim, unless the caller leaves columns of zeros out of M, and so out of Δ */
     struct plg_semidefinite gram;
     double *multipliers; /* (·)† r, after a projection */
 };

@@ -7,7 +7,10 @@ enum { MAX_SKETCH_SIZE = 2000, MAX_HALVINGS = 30, PLAIN_HALVINGS = 8 };
 struct sketched {
     double recent_f; /* lasting: a running mean of f */
     struct plg_projector sketch;
-    double *direction, *from, *column, *product;
+    /* The unknowns that a step may move, and for each unknown 1 + its place among them, or 0. */
+    uint32_t *moved, *places;
+    double *direction, *from; /* by those places */
+    double *column, *product;
 };
 
 /* With W = I a system is sketched row by row. All else sketches the curvature of f. */
@@ -30,16 +33,40 @@ static double sketch_residual(struct plg_newton *s)
     return plg_norm(sketch->tau, sketch->residual);
 }
 
-static void sketch_jacobian(const struct plg_data *jacobian, struct plg_projector *sketch)
+/* A step moves only the unknowns of the picked equations, so its cost need not grow with d. */
+static void find_moved(const struct plg_data *jacobian, struct sketched *own)
 {
-    plg_zero(sketch->tau * sketch->dim, sketch->rows);
+    struct plg_projector *sketch = &own->sketch;
+    while (sketch->width > 0)
+        own->places[own->moved[--sketch->width]] = 0;
+    for (size_t k = 0; k < sketch->picked; k++) {
+        const struct plg_row row = plg_data_row(jacobian, sketch->picks[k]);
+        for (size_t i = 0; i < row.count && sketch->width < sketch->dim; i++)
+            if (!own->places[row.columns[i]]) {
+                own->moved[sketch->width++] = row.columns[i];
+                own->places[row.columns[i]] = (uint32_t)sketch->width;
+            }
+    }
+}
+
+static void add_row(const struct sketched *own, struct plg_row row, double factor, size_t c)
+{
+    double *sum = own->sketch.rows + c * own->sketch.width;
+    for (size_t i = 0; i < row.count; i++)
+        sum[own->places[row.columns[i]] - 1] += factor * row.values[i];
+}
+
+static void sketch_jacobian(const struct plg_data *jacobian, struct sketched *own)
+{
+    const struct plg_projector *sketch = &own->sketch;
+    find_moved(jacobian, own);
+    plg_zero(sketch->tau * sketch->width, sketch->rows);
     for (size_t k = 0; k < sketch->picked; k++) {
         const struct plg_row row = plg_data_row(jacobian, sketch->picks[k]);
         if (!sketch->weights)
-            plg_row_add(row, 1, sketch->rows + k * sketch->dim);
+            add_row(own, row, 1, k);
         for (size_t c = 0; sketch->weights && c < sketch->tau; c++)
-            plg_row_add(row, sketch->weights[c * sketch->picked + k],
-                        sketch->rows + c * sketch->dim);
+            add_row(own, row, sketch->weights[c * sketch->picked + k], c);
     }
 }
 
@@ -93,8 +120,11 @@ static enum plg_status shrink_residual(struct plg_newton *s, double residual, si
 {
     struct sketched *own = s->own;
     const double eta = s->params.eta;
-    const bool resolved = eta * plg_norm(s->d, own->direction) > 1e-12 * plg_norm(s->d, s->w);
-    plg_copy(s->d, s->w, own->from);
+    const size_t width = own->sketch.width;
+    for (size_t k = 0; k < width; k++)
+        own->from[k] = s->w[own->moved[k]];
+    const bool resolved =
+        eta * plg_norm(width, own->direction) > 1e-12 * plg_norm(width, own->from);
     s->last.length = 1;
     const double f = s->objective.f, shrinkage = (double)s->d / (double)own->sketch.tau;
     const double memory =
@@ -107,8 +137,8 @@ static enum plg_status shrink_residual(struct plg_newton *s, double residual, si
     for (int halvings = 0;; halvings++) {
         if (halvings == MAX_HALVINGS && !by_rows(s))
             s->last.length = 0;
-        for (size_t k = 0; k < s->d; k++)
-            s->w[k] = own->from[k] - eta * s->last.length * own->direction[k];
+        for (size_t k = 0; k < width; k++)
+            s->w[own->moved[k]] = own->from[k] - eta * s->last.length * own->direction[k];
         if (!s->params.safeguard || !resolved || halvings == MAX_HALVINGS)
             break;
         const double left = sketch_residual(s) / residual;
@@ -142,12 +172,12 @@ static enum plg_status step(struct plg_newton *s, const struct plg_work *work,
     const double residual = sketch_residual(s);
     s->reads += cost;
     if (by_rows(s))
-        sketch_jacobian(&s->objective.rows, sketch);
+        sketch_jacobian(&s->objective.rows, own);
     else if (sketch->weights)
         PLG_TRY(mix_curvature(plg_sum_curvature(&s->objective), own, work, error));
     else
         pick_curvature(plg_sum_curvature(&s->objective), sketch);
-    plg_zero(s->d, own->direction);
+    plg_zero(sketch->width, own->direction);
     plg_projector_step(sketch, 1, own->direction);
     if (sketch->metric == PLG_SKETCH_ENERGY)
         return plg_newton_descend(s, own->direction, work, error);
@@ -178,6 +208,10 @@ static enum plg_status start(struct plg_newton *s, enum plg_sketch_kind kind,
     own->from = PLG_NEW(arena, double, s->d);
     own->column = PLG_NEW(arena, double, s->d);
     own->product = PLG_NEW(arena, double, s->d);
+    own->moved = PLG_NEW(arena, uint32_t, s->d);
+    own->places = PLG_NEW(arena, uint32_t, s->d);
+    for (size_t k = 0; own->moved && k < s->d; k++)
+        own->moved[k] = (uint32_t)k;
     return PLG_OK;
 }
 

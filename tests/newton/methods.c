@@ -392,3 +392,28 @@ Test(methods, what_cannot_work_is_refused_with_the_way_out)
         plg_task_release(task);
     }
 }
+
+/* A pass is 50,000 steps here, so it is quick only if a step does not touch every unknown. */
+Test(methods, a_step_on_a_large_system_moves_only_the_unknowns_of_its_equation)
+{
+    struct plg_task *task = open_task("broyden", "d=100000");
+    struct plg_newton *s = open_solver(task, "kaczmarz", "update_size=1steps");
+    update(s);
+    const size_t i = s->sketch->picks[0];
+    cr_assert(i > 0 && i + 1 < s->d);
+    /* At the start F_i = −1, and its gradient is (−1, 7, −2). */
+    const double gradient[] = {-1, 7, -2};
+    for (size_t k = 0; k < s->d; k++) {
+        const double moved = k + 1 >= i && k <= i + 1 ? gradient[k + 1 - i] / 54 : 0;
+        if (fabs(s->w[k] + 1 - moved) > 1e-15)
+            cr_assert_fail("unknown %zu is %g after a step on equation %zu", k, s->w[k], i);
+    }
+    close_solver(s);
+    s = open_solver(task, "kaczmarz", "");
+    update(s);
+    /* Away from the ends, each unknown of the root is −√½. */
+    cr_assert(metric(s, "w_norm") < 0.99 * sqrt(1e5) && metric(s, "w_norm") > sqrt(0.5e5));
+    cr_assert_leq(s->sketch->width, 3);
+    close_solver(s);
+    plg_task_release(task);
+}
