@@ -59,7 +59,7 @@ def command_cases(n: int) -> dict[str, Case]:
                    *(f"export a.{kind}" for kind in ["csv", "json", "svg", "png", "html", "py", "plg"])],
         f"{cartpole}; save a.workspace": ["open a.workspace"],
         garnet: ["bound", "theory", "rate"],
-        f"{wide}; run 200": ["truth", "probe at=100", "bound 4.5", "theory constants", "export a.pdf"],
+        f"{wide}; run 200": ["truth", "bound 4.5", "theory constants", "export a.pdf"],
         f"{wide}; algo pg optimizer=plain baseline=none eta=1e-9; run 200": ["bound abc"],
         f"{wide}; {exact}; run 200": ["theory abc"],
         runs: ["runs", "use 1", "drop 1"],
