@@ -8,6 +8,7 @@ libpolgrad_a_SOURCES += \
 	src/exact/eliminate.c \
 	src/exact/exact.c \
 	src/exact/finite.c \
+	src/exact/gram.c \
 	src/exact/guess.c \
 	src/exact/horizon.c \
 	src/exact/lqr.c \

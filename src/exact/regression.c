@@ -1,17 +1,19 @@
 /* Natural directions on a finite MDP. Where each state has parameters of its own there is a closed
  * form. Otherwise the rows √(dπ)·x are decomposed, since forming F would square their condition
- * number; and where they are too many for that, conjugate gradients never form them. */
+ * number; and where they are too many for that, conjugate gradients are used. */
 #include "base/vector.h"
 #include "exact/design.h"
+#include "exact/gram.h"
 #include "linalg/cg.h"
 
 static const double CG_TOLERANCE = 1e-11, CG_ACCEPTABLE = 1e-6, CG_CHECKED = 1e-10;
-enum { CG_MAX_STEPS = 10000 };
+enum { CG_USUAL_STEPS = 12, CG_MAX_STEPS = 10000 };
 
 struct plg_exact_regression {
-    double *y;                                    /* [pair] */
-    double *pull;                                 /* the barrier's gradient */
-    struct plg_design *design;                    /* NULL if it is too large */
+    double *y;                 /* [pair] */
+    double *pull;              /* the barrier's gradient */
+    struct plg_design *design; /* NULL if it is too large */
+    struct plg_gram *gram;     /* NULL if there is a design, or this is too large too */
     double *right_side, *scratch[PLG_CG_VECTORS]; /* for conjugate gradients */
 };
 
@@ -29,6 +31,8 @@ struct plg_exact_regression *plg_regression_alloc(const struct plg_policy *polic
         r->scratch[k] = PLG_NEW(arena, double, dim);
     if (!plg_finite_of(policy)->map->fit)
         r->design = plg_design_alloc(policy, arena);
+    if (!r->design)
+        r->gram = plg_gram_alloc(policy, arena);
     return r;
 }
 
@@ -102,15 +106,25 @@ void plg_finite_fisher_times(struct plg_exact *exact, const double *v, double *o
     gram_times((const struct plg_finite_exact *)exact, PLG_ROW_SCORE, v, out);
 }
 
-struct gram {
+struct products {
     const struct plg_finite_exact *f;
     enum plg_row_kind kind;
+    const struct plg_work *work;
+    size_t count;
 };
 
+/* The matrix is formed once the products have cost about as much as that does. */
 static void apply_gram(void *context, const double *v, double *out)
 {
-    const struct gram *gram = context;
-    gram_times(gram->f, gram->kind, v, out);
+    struct products *p = context;
+    struct plg_gram *gram = p->f->regression->gram;
+    const size_t unformed = CG_USUAL_STEPS + p->f->exact.policy->dim / 64;
+    if (gram && p->count == unformed)
+        plg_gram_form(gram, p->f, p->kind, p->work);
+    if (gram && p->count++ >= unformed)
+        plg_gram_times(gram, v, out);
+    else
+        gram_times(p->f, p->kind, v, out);
 }
 
 static enum plg_status fit_iteratively(const struct plg_finite_exact *f, enum plg_row_kind kind,
@@ -120,7 +134,7 @@ static enum plg_status fit_iteratively(const struct plg_finite_exact *f, enum pl
     const struct plg_exact_regression *r = f->regression;
     const struct plg_cg cg = {.dim = f->exact.policy->dim,
                               .times = apply_gram,
-                              .context = &(struct gram){f, kind},
+                              .context = &(struct products){f, kind, work, 0},
                               .damping = damping,
                               .scratch = r->scratch,
                               .by_length = true,

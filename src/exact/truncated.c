@@ -7,8 +7,8 @@
 struct sweep {
     const struct plg_finite_exact *f;
     size_t horizon, span;
-    double *kept, *between; /* [span + 1][states] each */
-    double *V, *Q, *sum;    /* sum[pair] = Σ_t γᵗ P(s_t = s) Adv_{H−t}(s,a) */
+    double *kept, *between;    /* [span + 1][states] each */
+    double *V, *spare_V, *sum; /* sum[pair] = Σ_t γᵗ P(s_t = s) Adv_{H−t}(s,a) */
 };
 
 /* Fills `between` with the distributions from a kept one onwards. */
@@ -21,24 +21,35 @@ static void replay(const struct sweep *sweep, size_t block, size_t steps)
                         sweep->between + (i + 1) * states);
 }
 
-static void step_back(const struct sweep *sweep, const double *distribution)
+/* One pass over the model, since a large one does not fit in the cache. */
+static void step_back(struct sweep *sweep, const double *distribution)
 {
     const struct plg_finite_exact *f = sweep->f;
-    const size_t actions = f->mdp->actions;
-    plg_bellman_back_up(f->mdp, f->exact.objective.gamma, sweep->V, sweep->Q);
-    for (size_t s = 0; s < f->mdp->states; s++) {
-        if (f->mdp->terminal[s])
+    const struct plg_mdp *mdp = f->mdp;
+    const size_t actions = mdp->actions;
+    const double gamma = f->exact.objective.gamma, entropy = f->exact.objective.entropy;
+    double *restrict later = sweep->V, *restrict V = sweep->spare_V, *restrict Q = f->by_action;
+    for (size_t s = 0; s < mdp->states; s++) {
+        if (mdp->terminal[s])
             continue;
-        double *Q = sweep->Q + s * actions;
-        for (size_t a = 0; a < actions; a++)
-            Q[a] -= f->exact.objective.entropy * f->table->log_probability[s * actions + a];
-        sweep->V[s] = plg_table_mean(f->table, s, Q);
-        for (size_t a = 0; a < actions; a++)
-            sweep->sum[s * actions + a] += distribution[s] * (Q[a] - sweep->V[s]);
+        const size_t first = s * actions;
+        double mean = 0;
+        for (size_t a = 0, pair = first; a < actions; a++, pair++) {
+            double value = mdp->mean_reward[pair] + gamma * plg_bellman_mean(mdp, later, pair);
+            if (entropy > 0)
+                value -= entropy * f->table->log_probability[pair];
+            mean += f->table->probability[pair] * value;
+            Q[a] = value;
+        }
+        V[s] = mean;
+        for (size_t a = 0; distribution[s] != 0 && a < actions; a++)
+            sweep->sum[first + a] += distribution[s] * (Q[a] - mean);
     }
+    sweep->V = V;
+    sweep->spare_V = later;
 }
 
-static enum plg_status run(const struct sweep *sweep, double *J, double *gradient,
+static enum plg_status run(struct sweep *sweep, double *J, double *gradient,
                            const struct plg_work *work, struct plg_error *error)
 {
     const struct plg_finite_exact *f = sweep->f;
@@ -73,14 +84,14 @@ enum plg_status plg_finite_truncated(struct plg_exact *exact, size_t horizon, do
     const struct plg_finite_exact *f = (const struct plg_finite_exact *)exact;
     const size_t states = f->mdp->states, span = (size_t)sqrt((double)horizon) + 1;
     struct plg_arena arena = {0};
-    const struct sweep sweep = {f,
-                                horizon,
-                                span,
-                                PLG_NEW(&arena, double, (span + 1) * states),
-                                PLG_NEW(&arena, double, (span + 1) * states),
-                                PLG_NEW(&arena, double, states + 1),
-                                PLG_NEW(&arena, double, f->mdp->pairs),
-                                PLG_NEW(&arena, double, f->mdp->pairs)};
+    struct sweep sweep = {f,
+                          horizon,
+                          span,
+                          PLG_NEW(&arena, double, (span + 1) * states),
+                          PLG_NEW(&arena, double, (span + 1) * states),
+                          PLG_NEW(&arena, double, states + 1),
+                          PLG_NEW(&arena, double, states + 1),
+                          PLG_NEW(&arena, double, f->mdp->pairs)};
     enum plg_status status = plg_arena_check(&arena, "the truncated gradient", error);
     if (status == PLG_OK)
         status = run(&sweep, J, gradient, work, error);
