@@ -8,16 +8,6 @@ static const double TOLERANCE = 1e-14;
 /* A solution this much longer than its right side means a singular system. */
 static const double MAX_GROWTH = 1e12;
 
-static struct plg_chain alloc_chain(const struct plg_mdp *mdp, struct plg_arena *arena)
-{
-    return (struct plg_chain){mdp->states,
-                              PLG_NEW(arena, uint32_t, mdp->states + 1),
-                              PLG_NEW(arena, uint32_t, mdp->transitions + AHEAD),
-                              mdp->fronts.count ? PLG_NEW(arena, uint32_t, mdp->transitions) : NULL,
-                              PLG_NEW(arena, double, mdp->transitions + AHEAD),
-                              PLG_NEW(arena, double, mdp->states)};
-}
-
 static void set_chain(struct plg_chain *chain, const struct plg_mdp *mdp, double gamma,
                       const double *pi)
 {
@@ -77,12 +67,23 @@ void plg_bellman_back_up(const struct plg_mdp *mdp, double gamma, const double *
         Q[pair] = mdp->mean_reward[pair] + gamma * plg_bellman_mean(mdp, V, pair);
 }
 
-struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
+struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, double gamma,
+                                     struct plg_arena *arena)
 {
     struct plg_bellman bellman = {
-        .mdp = mdp, .chain = alloc_chain(mdp, arena), .factors = plg_factors_alloc(mdp, arena)};
-    if (!bellman.factors)
-        bellman.basis = PLG_NEW(arena, double, (RESTART + 1) * mdp->states);
+        .mdp = mdp,
+        .chain = {.states = mdp->states,
+                  .first = PLG_NEW(arena, uint32_t, mdp->states + 1),
+                  .next = PLG_NEW(arena, uint32_t, mdp->transitions + AHEAD),
+                  .weight = PLG_NEW(arena, double, mdp->transitions + AHEAD),
+                  .leak = PLG_NEW(arena, double, mdp->states)}};
+    if (plg_elimination_pays(mdp, &mdp->fronts, gamma)) {
+        bellman.factors = plg_factors_alloc(mdp, arena);
+        bellman.chain.entry = PLG_NEW(arena, uint32_t, mdp->transitions);
+    } else {
+        bellman.basis = PLG_NEW(arena, double, (RESTART + 2) * mdp->states);
+        bellman.sweeper = plg_sweeper_alloc(mdp->states, arena);
+    }
     return bellman;
 }
 
@@ -104,17 +105,22 @@ enum plg_status plg_bellman_set(struct plg_bellman *bellman, double gamma, const
 }
 
 /* One cycle of GMRES (Saad and Schultz, 1986). The basis begins with the residual, and `size` is
- * |b| + |x|. */
-static void gmres_cycle(const struct plg_bellman *bellman, bool transposed, double residual,
-                        double size, double *x)
+ * |b| + |x|. If `swept`, it is preconditioned on the right. */
+static void gmres_cycle(const struct plg_bellman *bellman, bool transposed, bool swept,
+                        double residual, double size, double *x)
 {
     const size_t n = bellman->chain.states;
     double h[RESTART][RESTART + 1], g[RESTART + 1] = {residual}, cosine[RESTART], sine[RESTART];
     double y[RESTART] = {0}, length = residual;
+    double *spare = bellman->basis + (RESTART + 1) * n;
     size_t k = 0;
     for (; k < RESTART && fabs(g[k]) > TOLERANCE / 2 * fmax(size, plg_norm(k, y)); k++) {
         double *v = bellman->basis + k * n, *next = v + n, *column = h[k];
         plg_scale(n, 1 / length, v);
+        if (swept) {
+            plg_sweeper_solve(bellman->sweeper, &bellman->chain, transposed, v, spare);
+            v = spare;
+        }
         plg_chain_times(&bellman->chain, transposed, v, next);
         for (size_t i = 0; i < n; i++)
             next[i] = v[i] - next[i];
@@ -135,8 +141,12 @@ static void gmres_cycle(const struct plg_bellman *bellman, bool transposed, doub
         cblas_dtrsv(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, (blasint)k + 1, h[0],
                     RESTART + 1, y, 1);
     }
+    plg_zero(n, spare);
     for (size_t j = 0; j < k; j++)
-        plg_axpy(n, y[j], bellman->basis + j * n, x);
+        plg_axpy(n, y[j], bellman->basis + j * n, spare);
+    if (swept)
+        plg_sweeper_solve(bellman->sweeper, &bellman->chain, transposed, spare, spare);
+    plg_axpy(n, 1, spare, x);
 }
 
 static double find_residual(const struct plg_bellman *bellman, bool transposed, const double *b,
@@ -172,11 +182,17 @@ static enum plg_status iterate(const struct plg_bellman *bellman, bool transpose
             return PLG_OK;
         PLG_TRY(plg_work_check(work, error));
         const double before = residual;
-        gmres_cycle(bellman, transposed, residual, size + length, x);
+        /* Most random models are solved in one cycle, and sweeps would only slow that down. */
+        if (cycle == 1)
+            plg_sweeper_set(bellman->sweeper, &bellman->chain);
+        gmres_cycle(bellman, transposed, cycle > 0, residual, size + length, x);
         residual = find_residual(bellman, transposed, b, x);
         /* Restarts can stall on a long path. Value iteration never does. */
-        for (size_t sweeps = residual > before / 2 ? RESCUE_SWEEPS : 0; sweeps > 0; sweeps--) {
+        for (size_t sweeps = cycle > 0 && residual > before / 2 ? RESCUE_SWEEPS : 0; sweeps > 0;
+             sweeps--) {
             PLG_TRY(plg_work_check(work, error));
+            plg_sweeper_solve(bellman->sweeper, &bellman->chain, transposed, bellman->basis,
+                              bellman->basis);
             plg_axpy(n, 1, bellman->basis, x);
             residual = find_residual(bellman, transposed, b, x);
         }

@@ -22,11 +22,14 @@ struct plg_bellman {
     struct plg_chain chain;
     struct plg_factors *factors; /* NULL if elimination would cost too much */
     double *basis;               /* for GMRES */
+    struct plg_sweeper *sweeper; /* for GMRES, where it is slow */
     bool discounted;
     bool resumes; /* GMRES starts from the x that it is given, and not from 0 */
 };
 
-struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
+/* γ decides only which way is quicker. */
+struct plg_bellman plg_bellman_alloc(const struct plg_mdp *mdp, double gamma,
+                                     struct plg_arena *arena);
 /* `pi` has a probability for each pair. Both fail with PLG_DIVERGED if the system is singular. */
 enum plg_status plg_bellman_set(struct plg_bellman *bellman, double gamma, const double *pi,
                                 const struct plg_work *work, struct plg_error *error);
@@ -52,5 +55,11 @@ bool plg_factors_set(struct plg_factors *factors, const struct plg_chain *chain,
                      const struct plg_work *work);
 void plg_factors_solve(const struct plg_factors *factors, bool transposed, const double *b,
                        double *x);
+
+struct plg_sweeper *plg_sweeper_alloc(size_t states, struct plg_arena *arena);
+void plg_sweeper_set(const struct plg_sweeper *sweeper, const struct plg_chain *chain);
+/* A rough solution, which is linear in b. x may be b. */
+void plg_sweeper_solve(const struct plg_sweeper *sweeper, const struct plg_chain *chain,
+                       bool transposed, const double *b, double *x);
 
 #endif

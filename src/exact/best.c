@@ -57,8 +57,8 @@ static enum plg_status evaluate(const struct search *search)
 {
     struct plg_best *best = search->best;
     PLG_TRY(plg_work_check(search->work, search->error));
-    PLG_TRY(plg_values_find(&best->values, search->objective.gamma, search->objective.entropy,
-                            best->pi, best->log_pi, search->work, search->error));
+    PLG_TRY(plg_values_find(&best->values, search->objective.entropy, best->pi, best->log_pi,
+                            search->work, search->error));
     best->J = plg_dot(search->mdp->states, search->mdp->start, best->values.V);
     if (search->objective.barrier > 0)
         best->J -= search->objective.barrier / (double)search->mdp->pairs *
@@ -451,7 +451,8 @@ enum plg_status plg_best_find(const struct plg_mdp *mdp, struct plg_objective ob
                               const struct plg_work *work, struct plg_error *error)
 {
     *best = (struct plg_best){NAN, PLG_NEW(arena, double, mdp->pairs),
-                              PLG_NEW(arena, double, mdp->pairs), plg_values_alloc(mdp, arena)};
+                              PLG_NEW(arena, double, mdp->pairs),
+                              plg_values_alloc(mdp, objective.gamma, arena)};
     const struct search search = {mdp,
                                   objective,
                                   best,

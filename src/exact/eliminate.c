@@ -41,7 +41,7 @@ static struct front_block block_of(const struct plg_factors *f, size_t index)
 
 struct plg_factors *plg_factors_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
 {
-    struct plg_factors *f = mdp->fronts.count ? PLG_NEW(arena, struct plg_factors, 1) : NULL;
+    struct plg_factors *f = PLG_NEW(arena, struct plg_factors, 1);
     if (f)
         *f = (struct plg_factors){mdp, PLG_NEW_FILLED(arena, double, mdp->fronts.entries),
                                   PLG_NEW(arena, double, mdp->fronts.spares),

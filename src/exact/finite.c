@@ -65,8 +65,8 @@ static enum plg_status value(struct plg_exact *exact, const struct plg_work *wor
     const struct plg_objective objective = exact->objective;
     const double *pi = f->table->probability;
     plg_table_at(&f->frozen, exact->theta);
-    PLG_TRY(plg_values_find(&f->values, objective.gamma, objective.entropy, pi,
-                            f->table->log_probability, work, error));
+    PLG_TRY(
+        plg_values_find(&f->values, objective.entropy, pi, f->table->log_probability, work, error));
     PLG_TRY(settle(f, work, error));
     f->plain_V = objective.entropy > 0 ? f->spare_V : f->values.V;
     if (objective.entropy > 0)
@@ -168,7 +168,7 @@ struct plg_exact *plg_finite_exact_alloc(const struct plg_exact *common, struct 
                                    .frozen = plg_frozen_alloc(policy, arena),
                                    .other = plg_frozen_alloc(policy, arena),
                                    .scratch = policy->kernels->alloc_scratch(policy, arena),
-                                   .values = plg_values_alloc(mdp, arena),
+                                   .values = plg_values_alloc(mdp, common->objective.gamma, arena),
                                    .visits = PLG_NEW(arena, double, mdp->states),
                                    .spare_V = PLG_NEW(arena, double, mdp->states),
                                    .by_action = PLG_NEW(arena, double, mdp->actions),

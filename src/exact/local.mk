@@ -16,6 +16,7 @@ libpolgrad_a_SOURCES += \
 	src/exact/moments.c \
 	src/exact/regression.c \
 	src/exact/riccati.c \
+	src/exact/sweeper.c \
 	src/exact/transfer.c \
 	src/exact/truncated.c \
 	src/exact/values.c

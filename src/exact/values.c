@@ -10,9 +10,10 @@ static const double SOLVED = 8 * DBL_EPSILON, SOLVED_BY_GMRES = 1e-14, REFINED =
 /* Past this, even the rounding of wide numbers grows as large as V's own. */
 static const double LONGEST_HORIZON = 1e19;
 
-struct plg_values plg_values_alloc(const struct plg_mdp *mdp, struct plg_arena *arena)
+struct plg_values plg_values_alloc(const struct plg_mdp *mdp, double gamma, struct plg_arena *arena)
 {
-    return (struct plg_values){.bellman = plg_bellman_alloc(mdp, arena),
+    return (struct plg_values){.bellman = plg_bellman_alloc(mdp, gamma, arena),
+                               .gamma = gamma,
                                .V = PLG_NEW(arena, double, mdp->states + 1),
                                .Q = PLG_NEW(arena, double, mdp->pairs),
                                .reward = PLG_NEW(arena, double, mdp->states),
@@ -72,17 +73,16 @@ static void back_up(struct plg_values *values)
             values->Q[pair] -= values->tau * values->log_pi[pair];
 }
 
-enum plg_status plg_values_find(struct plg_values *values, double gamma, double tau,
-                                const double *pi, const double *log_pi, const struct plg_work *work,
+enum plg_status plg_values_find(struct plg_values *values, double tau, const double *pi,
+                                const double *log_pi, const struct plg_work *work,
                                 struct plg_error *error)
 {
     const struct plg_mdp *mdp = values->bellman.mdp;
-    values->gamma = gamma;
     values->tau = tau;
     values->pi = pi;
     values->log_pi = log_pi;
     values->refined = false;
-    PLG_TRY(plg_bellman_set(&values->bellman, gamma, pi, work, error));
+    PLG_TRY(plg_bellman_set(&values->bellman, values->gamma, pi, work, error));
     PLG_TRY(find_horizon(values, work, error));
     mean_rewards(mdp, tau, pi, tau > 0 ? log_pi : NULL, values->reward);
     PLG_TRY(plg_bellman_solve(&values->bellman, false, values->reward, values->V, work, error));

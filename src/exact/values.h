@@ -36,10 +36,11 @@ static inline bool plg_is_live(const struct plg_mdp *mdp, size_t s)
     return mdp->reachable[s] && !mdp->terminal[s];
 }
 
-struct plg_values plg_values_alloc(const struct plg_mdp *mdp, struct plg_arena *arena);
+struct plg_values plg_values_alloc(const struct plg_mdp *mdp, double gamma,
+                                   struct plg_arena *arena);
 /* Fills in V and Q. `log_pi` is read only if τ is not 0. */
-enum plg_status plg_values_find(struct plg_values *values, double gamma, double tau,
-                                const double *pi, const double *log_pi, const struct plg_work *work,
+enum plg_status plg_values_find(struct plg_values *values, double tau, const double *pi,
+                                const double *log_pi, const struct plg_work *work,
                                 struct plg_error *error);
 /* After plg_values_find(): corrects V from its residual in wide numbers, until the error is at most
  * `allowed`, or about 1e-30·horizon of each state's own value. `refined` tells if that was reached.

@@ -31,13 +31,13 @@ static double probability_at(size_t point)
 static enum plg_status trace_curve(const struct plg_finite_exact *f, const struct plg_work *work,
                                    struct plg_arena *arena, double *curve, struct plg_error *error)
 {
-    struct plg_values values = plg_values_alloc(f->mdp, arena);
+    struct plg_values values = plg_values_alloc(f->mdp, f->exact.objective.gamma, arena);
     double *pi = PLG_NEW(arena, double, f->mdp->pairs);
     PLG_TRY(plg_arena_check(arena, "the policy's pane", error));
     for (size_t i = 0; i < CURVE_POINTS; i++) {
         for (size_t pair = 0; pair < f->mdp->pairs; pair++)
             pi[pair] = pair % 2 ? 1 - probability_at(i) : probability_at(i);
-        PLG_TRY(plg_values_find(&values, f->exact.objective.gamma, 0, pi, NULL, work, error));
+        PLG_TRY(plg_values_find(&values, 0, pi, NULL, work, error));
         curve[i] = plg_dot(f->mdp->states, f->mdp->start, values.V);
     }
     return PLG_OK;

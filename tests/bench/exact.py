@@ -3,10 +3,13 @@
 numpy's row appears when POLGRAD_PYTHON (or this Python) can import it.
 """
 import os
+import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 from drive import POLGRAD, session, table
 
@@ -36,6 +39,73 @@ def beside_numpy() -> None:
     table("Taxi-v3, one core", ["", "ms", "ratio"], rows)
 
 
+def open_map(rows: int, columns: int) -> str:
+    cells = "\n".join(["." * columns] * rows)
+    return f"S{cells[1:-1]}G\n"
+
+
+def maze(side: int) -> str:
+    """Corridors dug depth first, so that one long path leads from corner to corner."""
+    draw = random.Random(1)
+    cells = [["#"] * side for _ in range(side)]
+    path = [(0, 0)]
+    while path:
+        y, x = path[-1]
+        cells[y][x] = "."
+        ways = [(v, u) for v, u in [(y, x + 2), (y + 2, x), (y, x - 2), (y - 2, x)]
+                if 0 <= v < side and 0 <= u < side and cells[v][u] == "#"]
+        if ways:
+            path.append(draw.choice(ways))
+            cells[(y + path[-1][0]) // 2][(x + path[-1][1]) // 2] = "."
+        else:
+            path.pop()
+    cells[0][0], cells[-1][-1] = "S", "G"
+    return "\n".join("".join(row) for row in cells)
+
+
+def transitions(states: int) -> str:
+    """A random MDP in Cassandra's format, with a statement for each transition."""
+    draw = random.Random(1)
+    return f"discount: 0.95\nstates: {states}\nactions: 2\n" + "".join(
+        f"T: {a} : {s} : {to} 0.5\nR: {a} : {s} : {to} {draw.random():.4f}\n"
+        for s in range(states) for a in range(2) for to in draw.sample(range(states), 2))
+
+
+def growth() -> None:
+    """Each row is one process on a task and on a larger one, with the sizes in states."""
+    with tempfile.TemporaryDirectory() as folder:
+        def saved(name: str, text: str) -> str:
+            path = Path(folder, name)
+            path.write_text(text, encoding="ascii")
+            return str(path)
+
+        maps = {side ** 2: saved(f"{side}.grid", open_map(side, side)) for side in (130, 300)}
+        mazes = {side ** 2: saved(f"maze{side}.grid", maze(side)) for side in (129, 299)}
+        lines = {n: saved(f"line{n}.grid", open_map(1, n)) for n in (20000, 200000)}
+        small = {side ** 2: saved(f"{side}.grid", open_map(side, side)) for side in (30, 95)}
+        files = {n: saved(f"{n}.mdp", transitions(n)) for n in (10000, 100000)}
+        garnet = {n: f"garnet states={n}" for n in (5000, 50000)}
+        cases = [
+            ("Open map, 130x130 and 300x300", maps, "gamma=1; status"),
+            ("The same", maps, "slip=0.2 step_reward=-1 gamma=1; status"),
+            ("Maze", mazes, "gamma=0.9999; status"),
+            ("Corridor", lines, "slip=0.2 gamma=0.99; status"),
+            ("Open map", small, "policy=log-linear gamma=0.999 H=100; truth"),
+            ("Garnet", garnet, "actions=2 branching=1 gamma=0.9999; status"),
+            ("Garnet", garnet, "features=50; truth"),
+            ("MDP file", files, "gamma=0.95; status")]
+        rows = []
+        for name, tasks, rest in cases:
+            few, many = tasks
+            first, second = (min((session(f"env {task} {rest}") for _ in range(3)),
+                                 key=lambda run: run.seconds) for task in tasks.values())
+            rows.append([f"{name}: {rest}", str(many), f"{many / few:.1f}",
+                         f"{second.seconds:.2f}", f"{second.seconds / first.seconds:.1f}",
+                         f"{second.megabytes:.0f}"])
+    table("How the truth's cost grows: the larger of two tasks, and its ratios to the smaller",
+          ["task", "states", "ratio", "s", "ratio", "MB"], rows)
+
+
 def garnets() -> None:
     sizes = [5000, 50000]
     costs = [exact_step(f"garnet states={states} actions=10 branching=5", 20) for states in sizes]
@@ -60,6 +130,7 @@ def share_left(task: str, algorithm: str) -> str:
 if __name__ == "__main__":
     beside_numpy()
     garnets()
+    growth()
     table("Per cent of the first gap left after a plain run: median (worst) of 10 seeds",
           ["task", *ALGORITHMS],
           [[task, *(share_left(task, algorithm) for algorithm in ALGORITHMS)] for task in TASKS])

@@ -1,4 +1,4 @@
-/* Maps that are large enough to be cut many times, against closed forms and value iteration. */
+/* Models that are large enough to strain each solver, against closed forms and value iteration. */
 #include "exact/fixture.h"
 #include "support/quad.h"
 
@@ -22,7 +22,7 @@ static void open_map(struct fixture *f, size_t rows, size_t columns, const char 
     map[length - 2] = 'G';
     MUST(try_task(&plg_task_grid, "f", map, options, f));
     free(map);
-    cr_assert_gt(f->mdp->fronts.count, 0, "it is not eliminated");
+    cr_assert(plg_elimination_pays(f->mdp, &f->mdp->fronts, 0));
 }
 
 /* Between opposite corners of a square of unit resistors, from the Laplacian's eigenvectors. */
@@ -122,4 +122,41 @@ Test(large, cluttered_slippery_maps_have_the_values_of_value_iteration)
                            "case %zu", i);
         close_fixture(&f);
     }
+}
+
+/* Each state has one successor, so the values lie on long paths that end in cycles. */
+Test(large, the_best_policy_of_a_deterministic_garnet_earns_its_value)
+{
+    const double gamma = 0.9999;
+    struct fixture f;
+    open_task(&f, &plg_task_garnet, "states=4000 actions=2 branching=1");
+    struct plg_best best;
+    MUST(plg_best_find(f.mdp, (struct plg_objective){.gamma = gamma}, false, &f.arena, &best,
+                       &alone, &fault));
+    cr_assert_null(best.values.bellman.factors);
+    double *visits = doubles(&f, f.mdp->states), by_visits = 0;
+    MUST(plg_values_visits(&best.values, visits, &alone, &fault));
+    const double *V = best.values.V, *reward = f.mdp->reward;
+    for (size_t s = 0, pair = 0; s < f.mdp->states; s++, pair += 2) {
+        const double top = fmax(reward[pair] + gamma * V[f.mdp->next[pair]],
+                                reward[pair + 1] + gamma * V[f.mdp->next[pair + 1]]);
+        cr_assert_float_eq(top / V[s], 1, 1e-11);
+        by_visits += visits[s] * plg_dot(2, best.pi + pair, reward + pair);
+    }
+    cr_expect_float_eq(by_visits / best.J, 1, 1e-9);
+    close_fixture(&f);
+}
+
+/* The weights span many orders, so conjugate gradients go on past the forming of F. */
+Test(large, a_log_linear_direction_on_a_map_solves_its_equations)
+{
+    struct fixture f;
+    open_map(&f, 55, 55, "#", 0.1, "step_reward=-1");
+    use_policy(&f, PLG_POLICY_LOG_LINEAR, (struct plg_objective){.gamma = 0.999}, 0);
+    double *w = doubles(&f, f.dim), *product = doubles(&f, f.dim);
+    MUST(plg_exact_natural(f.exact, f.theta, 0, w, &alone, &fault));
+    f.exact->model->fisher_times(f.exact, w, product);
+    cr_expect_lt(plg_distance(f.dim, product, f.exact->gradient),
+                 1e-9 * plg_norm(f.dim, f.exact->gradient));
+    close_fixture(&f);
 }

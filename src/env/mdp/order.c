@@ -9,9 +9,11 @@
 /* A piece of up to this many states is not worth cutting. */
 enum { SMALL_PIECE = 8 };
 static const uint32_t NONE = UINT32_MAX;
-/* Elimination may cost this many operations a state and a transition, or else GMRES is quicker. A
- * random walk needs breadth² steps to cross the model, so GMRES slows down with that. */
-static const double COST_PER_STATE = 1e4, COST_PER_TRANSITION = 50, COST_PER_CROSSING = 30;
+/* Elimination may cost this much for each state and each transition. It alone finds small values
+ * accurately, so it may also cost what a square grid's does, which is for each state times √states.
+ * And it may cost what GMRES would, for each state and each step that a walk must be followed. */
+static const double COST_PER_STATE = 1e4, COST_PER_TRANSITION = 50, COST_OF_GRID = 30,
+                    COST_PER_STEP = 150;
 static const double MAX_ENTRIES = 1.2e8;
 
 /* Connected states with no rank yet, from order[begin] up to order[end], breadth first. */
@@ -30,7 +32,6 @@ struct dissection {
     size_t pending;
     struct plg_mdp_fronts made;
     size_t borders;
-    double cost;
 };
 
 static bool joins(const struct plg_mdp *mdp, uint32_t s, uint32_t next)
@@ -181,19 +182,25 @@ static bool add_border(struct dissection *d, struct plg_mdp_front *front)
     return true;
 }
 
-/* Counts the front in, and tells whether elimination is still worth its cost. */
-static bool afford(struct dissection *d, const struct plg_mdp_front *front)
+static void count_in(struct plg_mdp_fronts *made, struct plg_mdp_front front)
 {
-    const struct plg_mdp *mdp = d->mdp;
-    const double p = front->pivots, b = front->borders, breadth = (double)mdp->breadth;
-    struct plg_mdp_fronts *made = &d->made;
-    made->entries += (size_t)(p * (p + 2 * b));
-    made->spares = plg_max(made->spares, front->first_spare + (size_t)(b * b));
-    made->widest = plg_max(made->widest, (size_t)(p + b));
-    d->cost += p * (p * p / 3 + p * b + b * b);
-    return (double)(made->entries + made->spares) <= MAX_ENTRIES &&
-           d->cost <=
-               (COST_PER_STATE + COST_PER_CROSSING * breadth * breadth) * (double)mdp->states +
+    const size_t p = front.pivots, b = front.borders;
+    made->fronts[made->count++] = front;
+    made->entries += p * (p + 2 * b);
+    made->spares = plg_max(made->spares, front.first_spare + b * b);
+    made->widest = plg_max(made->widest, p + b);
+    made->cost += (double)p * ((double)(p * p) / 3 + (double)(p * b + b * b));
+}
+
+bool plg_elimination_pays(const struct plg_mdp *mdp, const struct plg_mdp_fronts *fronts,
+                          double gamma)
+{
+    const double states = (double)mdp->states, breadth = (double)mdp->breadth;
+    /* A walk is followed until it has crossed the model at random, or the discount has ended it. */
+    const double steps = 1 / fmax(5 / (breadth * breadth), 1 - gamma);
+    return fronts->count > 0 && (double)(fronts->entries + fronts->spares) <= MAX_ENTRIES &&
+           fronts->cost <=
+               (COST_PER_STATE + COST_OF_GRID * sqrt(states) + COST_PER_STEP * steps) * states +
                    COST_PER_TRANSITION * (double)mdp->transitions;
 }
 
@@ -225,8 +232,8 @@ static bool dissect(struct dissection *d)
             front.pivots = rank_level(d, size, piece.end);
         front.first = piece.end - front.pivots;
         add_pieces(d, size, piece.begin, (uint32_t)d->made.count);
-        d->made.fronts[d->made.count++] = front;
-        if (!afford(d, &front))
+        count_in(&d->made, front);
+        if (!plg_elimination_pays(mdp, &d->made, 1))
             d->made.count = d->pending = 0;
     }
     return true;

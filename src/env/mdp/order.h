@@ -32,9 +32,14 @@ struct plg_mdp_fronts {
     struct plg_mdp_border *borders;
     uint32_t *entry; /* [transition]: where it goes in the factors, unless it ends the episode */
     size_t entries, spares, widest;
+    double cost; /* in multiplications */
 };
 
 struct plg_mdp;
+
+/* Whether to solve for values by these fronts, and not by GMRES. */
+bool plg_elimination_pays(const struct plg_mdp *mdp, const struct plg_mdp_fronts *fronts,
+                          double gamma);
 
 /* Fills in the model's `order`, `part`, `breadth` and `fronts`. */
 enum plg_status plg_mdp_order(struct plg_mdp *mdp, struct plg_arena *arena,
