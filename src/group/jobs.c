@@ -31,11 +31,28 @@ static bool take_next(struct plg_group_worker *worker)
     return false;
 }
 
-static void report(struct plg_group_jobs *jobs, size_t points)
+/* Rows may differ a hundredfold in cost, so each one's points count for the time that they take. A
+ * row that has not begun is taken to be like the others. */
+static double share_done(const struct plg_group_jobs *jobs)
+{
+    double spent = 0, points = 0, ahead = 0, untimed = 0;
+    for (size_t row = 0; row < jobs->group->row_count; row++) {
+        const struct plg_row_effort *effort = &jobs->efforts[row];
+        const double done = (double)effort->points, left = (double)effort->points_left;
+        const double time = (double)effort->nanoseconds + 1;
+        spent += time;
+        points += done;
+        ahead += done > 0 ? left * time / done : 0;
+        untimed += done > 0 ? 0 : left;
+    }
+    ahead += untimed * spent / (points + 1);
+    return jobs->share_before + (1 - jobs->share_before) * spent / (spent + ahead);
+}
+
+static void report(struct plg_group_jobs *jobs)
 {
     struct plg_group *group = jobs->group;
-    const size_t all = plg_group_trials(group) * (group->params.points + 1);
-    group->progress = (double)(atomic_fetch_add(&jobs->points, points) + points) / (double)all;
+    group->progress = group->trained == plg_group_trials(group) ? 1 : share_done(jobs);
     group->seconds = plg_clock() - jobs->started;
     if (jobs->progress)
         *jobs->progress = group->progress;
@@ -70,30 +87,42 @@ static bool has_time(struct pacer *pacer)
     return spent < SLICE_SECONDS;
 }
 
+/* Advances the trial until it or the slice is over. Returns false if the jobs are to stop. */
+static bool train_trial(struct plg_group_worker *worker, struct pacer pacer,
+                        const struct plg_work *work)
+{
+    struct plg_active_trial *active = &worker->active;
+    struct plg_row_effort *effort = &worker->jobs->efforts[active->row - active->group->rows];
+    const double began = plg_clock();
+    const size_t before = active->filled;
+    struct plg_error error;
+    bool goes_on;
+    do {
+        goes_on = !worker->jobs->failed && plg_work_check(work, &error) == PLG_OK;
+        if (goes_on && !(goes_on = plg_active_trial_advance(active, work, &error) == PLG_OK))
+            fail(worker, &error);
+    } while (goes_on && !active->trial->over && has_time(&pacer));
+    effort->nanoseconds += (uint64_t)(1e9 * (plg_clock() - began));
+    effort->points += active->filled - before;
+    effort->points_left -= active->filled - before;
+    return goes_on;
+}
+
 /* Works for one slice. Returns true when it has no more to do. */
 static bool train_slice(struct plg_group_worker *worker, const struct plg_work *work,
                         bool takes_more)
 {
     struct plg_active_trial *active = &worker->active;
-    size_t points = 0;
+    const struct pacer pacer = {.began = plg_clock()};
     bool done = false;
-    for (struct pacer pacer = {.began = plg_clock()}; !done && has_time(&pacer);) {
+    while (!done && plg_clock() - pacer.began < SLICE_SECONDS) {
         if ((done = !active->trial && !(takes_more && take_next(worker))))
             break;
-        struct plg_error error;
-        const size_t before = active->filled;
-        if ((done = worker->jobs->failed || plg_work_check(work, &error) != PLG_OK))
-            break;
-        if ((done = plg_active_trial_advance(active, work, &error) != PLG_OK))
-            fail(worker, &error);
-        points += active->filled - before;
-        if (active->trial->over) {
+        done = !train_trial(worker, pacer, work);
+        if (active->trial->over)
             plg_active_trial_free(active);
-            pacer =
-                (struct pacer){.began = pacer.began}; /* the next row's updates may be far slower */
-        }
     }
-    report(worker->jobs, points);
+    report(worker->jobs);
     return done;
 }
 
@@ -131,21 +160,28 @@ enum plg_status plg_group_jobs_alloc(struct plg_group *group, const struct plg_g
     const size_t threads = plg_pool_threads(pool), trials = plg_group_trials(group);
     const size_t count = (threads < trials ? threads : trials) + lead;
     struct plg_group_jobs *made = calloc(1, sizeof *made + count * sizeof made->workers[0]);
-    if (!made)
+    struct plg_row_effort *efforts = calloc(group->row_count, sizeof *efforts);
+    if (!made || !efforts) {
+        free(made);
+        free(efforts);
         return PLG_NO_MEMORY(error);
+    }
+    made->efforts = efforts;
     made->group = plg_group_retain(group);
     made->spec = spec;
     made->pool = pool;
     made->started = plg_clock() - group->seconds;
-    made->points = group->trained * (group->params.points + 1);
+    made->share_before = (double)group->trained / (double)trials;
     made->working = made->worker_count = count;
     for (size_t i = 0; i < count; i++)
         made->workers[i] = (struct plg_group_worker){
             .job = {.slice = worker_slice, .priority = PLG_PRIORITY_TRAINING}, .jobs = made};
     /* Earlier jobs may have left these half done. */
     for (size_t i = 0; i < trials; i++)
-        if (!group->rows[0].trials[i].over)
+        if (!group->rows[0].trials[i].over) {
             group->rows[0].trials[i].filled = 0;
+            efforts[i / group->params.seeds].points_left += group->params.points + 1;
+        }
     if (lead) {
         made->workers[0].job.slice = lead_slice;
         made->leading = take_trial(&made->workers[0], made->next++, threads);
@@ -181,6 +217,7 @@ void plg_group_jobs_free(struct plg_group_jobs *jobs)
     plg_group_jobs_wait(jobs);
     jobs->group->training = false;
     plg_group_release(jobs->group);
+    free(jobs->efforts);
     free(jobs);
 }
 

@@ -19,9 +19,13 @@ struct plg_group_jobs {
     struct plg_error error;   /* once all jobs are over: why a seed failed, which stops them all */
     /* Private: */
     struct plg_pool *pool;
-    atomic_size_t next, points, working;
+    atomic_size_t next, working;
     atomic_bool leading, failed;
-    double started;
+    double started, share_before;
+    struct plg_row_effort {
+        atomic_size_t points, points_left;
+        atomic_uint_least64_t nanoseconds;
+    } * efforts; /* what these jobs have done and have left to do, for each row */
     /* Submit every job, or call plg_group_jobs_submit(): */
     size_t worker_count;
     struct plg_group_worker workers[];
