@@ -16,6 +16,7 @@ struct plg_visits plg_visits_alloc(const struct plg_env *env, size_t capacity,
                                .target = PLG_NEW(arena, float, samples.stride),
                                .value = PLG_NEW(arena, float, samples.stride),
                                .advantage = PLG_NEW(arena, float, samples.stride),
+                               .places = PLG_NEW(arena, uint32_t, capacity),
                                .signs = PLG_NEW(arena, uint32_t, samples.stride)};
 }
 
@@ -57,9 +58,40 @@ size_t plg_scattering_stride(size_t count)
     }
 }
 
+static size_t scatter(size_t to, size_t stride, size_t count)
+{
+    return to + stride < count ? to + stride : to + stride - count;
+}
+
 static double alive_at(const struct plg_block *block, size_t t)
 {
-    return (double)(block->first[t + 1] - block->first[t]);
+    return (double)(uint32_t)(block->first[t + 1] - block->first[t]);
+}
+
+static void gather(size_t count, const uint32_t *places, const float *from, float *to)
+{
+    for (size_t j = 0; j < count; j++)
+        to[j] = from[places[j]];
+}
+
+/* Fills in all of the visits that follows from their places in the block. */
+static void take_steps(struct plg_visits *visits, const uint32_t *places, bool by_gae,
+                       const struct plg_block *block, const struct plg_weights *weights)
+{
+    const struct plg_samples *from = &block->samples, *to = &visits->samples;
+    for (size_t k = 0; k < visits->env->observation_size; k++)
+        gather(to->count, places, from->observation + k * from->stride,
+               to->observation + k * to->stride);
+    for (size_t k = 0; k < visits->env->action_size; k++)
+        gather(to->count, places, from->action + k * from->stride, to->action + k * to->stride);
+    for (size_t j = 0; j < to->count; j++) {
+        const float to_go = weights->to_go[places[j]], value = weights->value[places[j]];
+        const float advantage = weights->advantage[places[j]];
+        visits->to_go[j] = to_go;
+        visits->target[j] = by_gae ? value + advantage : to_go;
+        visits->value[j] = value;
+        visits->advantage[j] = advantage;
+    }
 }
 
 void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_estimator *estimator,
@@ -76,31 +108,31 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
     if (count == 0)
         return;
 
-    const bool by_gae = estimator->credit == PLG_CREDIT_TO_GO &&
-                        estimator->baseline->critic.target == PLG_TARGET_GAE;
-    const double stratum = mass / (double)count;
+    /* The bits are drawn first, so that the processor can overlap their rounds. */
+    uint32_t *places = visits->places, *signs = visits->signs;
     const size_t stride = plg_scattering_stride(count);
-    double before = 0, discount = 1; /* the mass of earlier times, and γᵗ */
-    for (size_t j = 0, t = 0, to = 0; j < count; j++) {
-        const uint32_t bits = plg_stream_bits(stream);
-        const double point = ((double)j + (bits + 0.5) * 0x1p-32) * stratum;
-        for (; t + 1 < block->times && before + discount * alive_at(block, t) <= point; t++) {
-            before += discount * alive_at(block, t);
+    for (size_t j = 0, to = 0; j < count; j++, to = scatter(to, stride, count))
+        signs[to] = plg_stream_bits(stream); /* hashed, and their low bits play no part below */
+
+    const double stratum = mass / (double)count;
+    /* The mass of earlier times, γᵗ, and the episodes at time t. */
+    double before = 0, discount = 1, alive = alive_at(block, 0);
+    for (size_t j = 0, t = 0, to = 0; j < count; j++, to = scatter(to, stride, count)) {
+        const double point = ((double)(uint32_t)j + (signs[to] + 0.5) * 0x1p-32) * stratum;
+        while (t + 1 < block->times && before + discount * alive <= point) {
+            before += discount * alive;
             discount *= decay;
+            alive = alive_at(block, ++t);
         }
         const double lane = t == 0 ? point : (point - before) / discount;
-        const size_t i =
-            lane < alive_at(block, t) ? block->first[t] + (size_t)lane : block->first[t];
-        plg_visits_put_sample(visits, to, &block->samples, i);
+        places[to] = (uint32_t)block->first[t] + (lane < alive ? (uint32_t)lane : 0);
         visits->weight[to] = (float)stratum;
-        visits->time[to] = (float)t;
-        visits->to_go[to] = weights->to_go[i];
-        visits->target[to] = by_gae ? weights->value[i] + weights->advantage[i] : weights->to_go[i];
-        visits->value[to] = weights->value[i];
-        visits->advantage[to] = weights->advantage[i];
-        visits->signs[to] = bits; /* they are hashed, and their low bits played no part above */
-        to = to + stride < count ? to + stride : to + stride - count;
+        visits->time[to] = (float)(uint32_t)t;
     }
+    take_steps(visits, places,
+               estimator->credit == PLG_CREDIT_TO_GO &&
+                   estimator->baseline->critic.target == PLG_TARGET_GAE,
+               block, weights);
 }
 
 void plg_visits_append(struct plg_visits *visits, const struct plg_visits *more)

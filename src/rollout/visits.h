@@ -14,6 +14,7 @@ struct plg_visits {
     float *time, *to_go, *value, *advantage; /* as in struct plg_weights */
     float *target;                           /* what a network critic is fitted to */
     uint32_t *signs;                         /* random bits, for PLG_ROW_FISHER */
+    uint32_t *places;                        /* scratch for plg_visits_draw() */
     double live_share;                       /* Σ weight_i, which is (1-γ)·E Σ γᵗ */
 };
 
