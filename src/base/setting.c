@@ -108,7 +108,10 @@ static bool read_number(const struct plg_setting *setting, const char *text, dou
 static bool read_list(const struct plg_setting *setting, const char *text, struct plg_arena *arena,
                       struct plg_list *list)
 {
-    double *numbers = PLG_NEW(arena, double, strlen(text) / 2 + 1);
+    size_t commas = 0;
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        commas++;
+    double *numbers = PLG_NEW(arena, double, commas + 1);
     list->numbers = numbers;
     while (numbers) {
         text = plg_number_scan(text + strspn(text, " "), &numbers[list->count]);
