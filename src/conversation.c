@@ -11,7 +11,7 @@
 
 static FILE *replies;
 static int wake_pipe[2];
-static atomic_bool stop_wanted;
+static atomic_bool stop_wanted, draining, interrupted;
 
 void plg_conversation_wake(void *context)
 {
@@ -30,15 +30,43 @@ static void note_stop(int number)
     plg_conversation_wake(NULL);
 }
 
-FILE *plg_conversation_open(void)
+/* The system has put back the default action, so a second one ends the program at once. */
+static void note_interrupt(int number)
 {
-    const int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (copy < 0 || pipe(wake_pipe) != 0)
-        return NULL;
+    interrupted = true;
+    if (draining)
+        note_stop(number);
+    else
+        raise(number);
+}
+
+bool plg_conversation_listen(void)
+{
+    if (pipe(wake_pipe) != 0)
+        return false;
     for (int i = 0; i < 2; i++) {
         fcntl(wake_pipe[i], F_SETFL, O_NONBLOCK);
         fcntl(wake_pipe[i], F_SETFD, FD_CLOEXEC);
     }
+    struct sigaction former,
+        action = {.sa_handler = note_interrupt, .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, NULL, &former);
+    if (former.sa_handler != SIG_IGN) /* as it is for a script's background job */
+        sigaction(SIGINT, &action, NULL);
+    return true;
+}
+
+bool plg_conversation_interrupted(void)
+{
+    return interrupted;
+}
+
+FILE *plg_conversation_open(void)
+{
+    const int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (copy < 0)
+        return NULL;
     dup2(STDERR_FILENO, STDOUT_FILENO);
     struct sigaction action = {.sa_handler = note_stop, .sa_flags = SA_RESTART};
     sigemptyset(&action.sa_mask);
@@ -48,7 +76,8 @@ FILE *plg_conversation_open(void)
 
 static void await_news(void)
 {
-    struct pollfd watched[] = {{.fd = wake_pipe[0], .events = POLLIN}, {.fd = fileno(replies)}};
+    struct pollfd watched[] = {{.fd = wake_pipe[0], .events = POLLIN},
+                               {.fd = replies ? fileno(replies) : -1}};
     poll(watched, PLG_COUNT_OF(watched), -1);
     /* The next reply would end the program too, but that may be hours away. */
     if (watched[1].revents & (POLLERR | POLLHUP))
@@ -61,14 +90,15 @@ static void await_news(void)
 void plg_conversation_drain(struct plg_shell *shell)
 {
     stop_wanted = false; /* that was meant for a command which has ended */
-    for (;;) {
+    for (draining = true; draining;) {
         if (atomic_exchange(&stop_wanted, false))
             plg_shell_interrupt(shell);
         if (plg_shell_poll(shell) == 0)
             continue;
-        if (!plg_shell_activity(shell).command)
-            return;
-        await_news();
+        if (plg_shell_activity(shell).command)
+            await_news();
+        else
+            draining = false;
     }
 }
 

@@ -127,9 +127,10 @@ static void print_json_line(void *output, enum plg_style style, const char *line
 /* Whether to go on. */
 static bool finish(struct plg_shell *shell, const struct program_options *options)
 {
-    (options->keep_going ? plg_conversation_drain : plg_shell_drain)(shell);
+    plg_conversation_drain(shell);
     const struct plg_activity activity = plg_shell_activity(shell);
-    return (options->keep_going || !activity.failed) && !activity.quit;
+    return (options->keep_going || !activity.failed) && !activity.quit &&
+           !plg_conversation_interrupted();
 }
 
 static void feed_joined(struct plg_shell *shell, struct plg_text *joined, size_t line)
@@ -185,15 +186,16 @@ static void catch_exit(void)
 
 static int run_batch(const struct program_options *options)
 {
-    FILE *output = options->keep_going ? plg_conversation_open() : stdout;
+    FILE *output = !plg_conversation_listen() ? NULL
+                   : options->keep_going      ? plg_conversation_open()
+                                              : stdout;
     if (!output) {
         fprintf(stderr, "polgrad: cannot write the output: %s\n", strerror(errno));
         return EXIT_FAILURE;
     }
     const struct plg_front front = {
         .print = options->json ? print_json_line : print_line,
-        .hooks = {.job_ended = options->keep_going ? plg_conversation_wake : NULL,
-                  .context = output},
+        .hooks = {.job_ended = plg_conversation_wake, .context = output},
         .json = options->json,
         .keep_going = options->keep_going};
     struct plg_shell *shell;
@@ -211,6 +213,8 @@ static int run_batch(const struct program_options *options)
     const bool succeeded = !plg_shell_activity(shell).failed;
     plg_shell_free(shell);
     in_batch = false;
+    if (plg_conversation_interrupted())
+        raise(SIGINT);
     if (fflush(output) != 0 || ferror(output)) {
         fprintf(stderr, "polgrad: cannot write the output\n");
         return EXIT_FAILURE;

@@ -34,6 +34,17 @@ Test(program, exit_status_and_streams)
         "no earlier workspace");
 }
 
+Test(program, ctrl_c_ends_a_batch_after_the_command_has_given_what_it_has)
+{
+    /* The first row's seed ends at once, and the second's takes far longer. */
+    char *output = output_of(0, "sh -c 'echo $$; exec env --default-signal=INT " POLGRAD
+                                " --threads 1 -c \"env garnet; compare pg:N=1 pg:N=1000000 seeds=1 "
+                                "budget=100updates; say later\"' | "
+                                "{ read pid; read first; sleep 0.5; kill -INT $pid; cat; }");
+    cr_expect(strstr(output, "1 of the 2 runs") && !strstr(output, "later"), "%s", output);
+    free(output);
+}
+
 Test(program, text_that_is_named_as_a_workspace_is_never_run)
 {
     for (const char *const *name = PLG_WORDS("x.workspace", "X.WORKSPACE", "x.workspace.gz"); *name;
