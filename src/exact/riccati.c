@@ -4,6 +4,7 @@
 
 #include "exact/lqr_algebra.h"
 #include "linalg/semidefinite.h"
+#include "linalg/wide_rows.h"
 #include "linalg/wide_system.h"
 
 enum { MAX_SWEEPS = 300, MAX_QUICK_STEPS = 8, MAX_STEPS = 400, MAX_WIDE_DOUBLINGS = 90 };
@@ -62,13 +63,13 @@ static void add_product(enum transposed which, size_t rows, size_t inner, size_t
                         double factor, const struct plg_wide *a, const struct plg_wide *b,
                         struct plg_wide *out)
 {
+    plg_wide_axpy_fn *const axpy = PLG_ISA_PICK(plg_wide_axpy);
     for (size_t i = 0; i < rows; i++)
         for (size_t k = 0; k < inner; k++) {
             const struct plg_wide entry = plg_wide_multiply(
                 plg_widen(factor), a[which == FIRST ? k * rows + i : i * inner + k]);
-            struct plg_wide *row = out + i * columns;
-            for (size_t j = 0; entry.high != 0 && j < columns; j++)
-                row[j] = plg_wide_add(row[j], plg_wide_multiply(entry, b[k * columns + j]));
+            if (entry.high != 0)
+                axpy(columns, entry, b + k * columns, out + i * columns);
         }
 }
 

@@ -8,4 +8,5 @@ libpolgrad_a_SOURCES += \
 	src/linalg/subproblem.c \
 	src/linalg/wide_system.c
 lane_sources += \
-	src/linalg/rows.c
+	src/linalg/rows.c \
+	src/linalg/wide_rows.c

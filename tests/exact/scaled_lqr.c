@@ -1,6 +1,7 @@
 /* K* and w* of systems whose units, costs and controls span twenty orders of magnitude. */
 #include "exact/fixture.h"
 #include "exact/lqr.h"
+#include "linalg/wide_rows.h"
 #include "support/quad.h"
 
 enum { SIZE = 3, ENTRIES = SIZE * SIZE, CASES = 400 };
@@ -145,4 +146,19 @@ Test(scaled, the_natural_direction_of_a_gain_ignores_the_sizes_of_the_states)
         plg_text_free(&json);
         close_fixture(&f);
     }
+}
+
+/* A compiler that fused a product into the next sum would lose half of the digits. */
+Test(scaled, rows_of_wide_numbers_keep_their_digits_in_vector_lanes)
+{
+    enum { COUNT = 67 };
+    struct plg_stream draws = case_stream(0);
+    struct plg_wide x[COUNT], y[COUNT] = {0};
+    const struct plg_wide third = plg_wide_divide(plg_widen(1), plg_widen(3));
+    for (size_t i = 0; i < COUNT; i++)
+        x[i] = plg_wide_divide(plg_widen(plg_stream_normal(&draws)), plg_widen(7));
+    for (size_t k = 0; k < 3; k++)
+        PLG_ISA_PICK(plg_wide_axpy)(COUNT, third, x, y);
+    for (size_t i = 0; i < COUNT; i++)
+        cr_expect_leq(fabs(plg_wide_subtract(y[i], x[i]).high), 1e-30 * fabs(x[i].high));
 }
