@@ -238,7 +238,7 @@ static void fill_rows(const struct plg_table *table, size_t count, const uint32_
 /* `states` is NULL for the first `count` of them. */
 static void fill_missing(const struct plg_table *table, size_t count, const float *states)
 {
-    uint32_t missing[GROUP_STATES];
+    uint32_t missing[GROUP_STATES] = {0};
     for (size_t i = 0; i < count;) {
         size_t found = 0;
         for (; i < count && found < GROUP_STATES; i++) {
