@@ -5,6 +5,9 @@
 enum { RESTART = 40, MAX_CYCLES = 2000, RESCUE_SWEEPS = 400, AHEAD = 512 };
 /* Of the residual, relative to the solution: a little above what rounding allows. */
 static const double TOLERANCE = 1e-14;
+/* A cycle that leaves more of the residual than this is followed by preconditioned ones. On most
+ * random models those would only take longer. */
+static const double SLOW_CYCLE = 1e-5;
 /* A solution this much longer than its right side means a singular system. */
 static const double MAX_GROWTH = 1e12;
 
@@ -172,6 +175,8 @@ static enum plg_status iterate(const struct plg_bellman *bellman, bool transpose
         plg_zero(n, x);
         plg_copy(n, b, bellman->basis);
     }
+    bool swept = false;
+    double before = INFINITY;
     for (size_t cycle = 0; cycle < MAX_CYCLES; cycle++) {
         const double length = plg_norm(n, x);
         if (!bellman->discounted && !(length <= MAX_GROWTH * size))
@@ -181,14 +186,15 @@ static enum plg_status iterate(const struct plg_bellman *bellman, bool transpose
         if (residual <= TOLERANCE * (size + length))
             return PLG_OK;
         PLG_TRY(plg_work_check(work, error));
-        const double before = residual;
-        /* Most random models are solved in one cycle, and sweeps would only slow that down. */
-        if (cycle == 1)
+        if (!swept && residual > SLOW_CYCLE * before) {
             plg_sweeper_set(bellman->sweeper, &bellman->chain);
-        gmres_cycle(bellman, transposed, cycle > 0, residual, size + length, x);
+            swept = true;
+        }
+        before = residual;
+        gmres_cycle(bellman, transposed, swept, residual, size + length, x);
         residual = find_residual(bellman, transposed, b, x);
         /* Restarts can stall on a long path. Value iteration never does. */
-        for (size_t sweeps = cycle > 0 && residual > before / 2 ? RESCUE_SWEEPS : 0; sweeps > 0;
+        for (size_t sweeps = swept && residual > before / 2 ? RESCUE_SWEEPS : 0; sweeps > 0;
              sweeps--) {
             PLG_TRY(plg_work_check(work, error));
             plg_sweeper_solve(bellman->sweeper, &bellman->chain, transposed, bellman->basis,

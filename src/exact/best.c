@@ -71,9 +71,9 @@ static double largest_magnitude(size_t count, const double *x)
     return fabs(x[cblas_idamax((blasint)count, x, 1)]);
 }
 
-/* A gain that is passed over is lost at every step, and so the bounds on those say what is
- * negligible in a state of value V. Where no reward is negative, the mean of γᵗV(s_t) is at most
- * J*, so a gain may also be weighed against V. */
+/* What may be passed over in a state of value V. It is lost at every step, and the discount or the
+ * toll bounds the number of those. Where no reward is negative, the mean of γᵗV(s_t) is at most J*,
+ * so a gain may also be weighed against V. */
 static double negligible_gain(const struct search *search, double V)
 {
     const struct rewards *rewards = &search->rewards;

@@ -12,18 +12,29 @@ enum plg_status plg_comparator_start(struct plg_comparator *comparator,
     const struct plg_objective plain = {.gamma = gamma};
     *comparator =
         (struct plg_comparator){.truth = plg_finite_exact_of(plg_exact_alloc(policy, plain, arena)),
+                                .best_J = NAN,
+                                .best_pi = PLG_NEW(arena, double, mdp->pairs),
                                 .best_visits = PLG_NEW(arena, double, mdp->states)};
     PLG_TRY(plg_arena_check(arena, "the best policy", error));
-    PLG_TRY(plg_best_find(mdp, plain, plg_finite_is_aliased(policy), arena, &comparator->best, work,
-                          error));
-    return plg_values_visits(&comparator->best.values, comparator->best_visits, work, error);
+    /* The search's factors are large, and are not needed again. */
+    struct plg_arena scratch = {0};
+    struct plg_best best;
+    enum plg_status status =
+        plg_best_find(mdp, plain, plg_finite_is_aliased(policy), &scratch, &best, work, error);
+    if (status == PLG_OK) {
+        comparator->best_J = best.J;
+        plg_copy(mdp->pairs, best.pi, comparator->best_pi);
+        status = plg_values_visits(&best.values, comparator->best_visits, work, error);
+    }
+    plg_arena_free(&scratch);
+    return status;
 }
 
 double plg_comparator_gap(const struct plg_comparator *comparator)
 {
     const struct plg_exact *exact = &comparator->truth->exact;
-    return plg_gap(comparator->best.J - exact->J,
-                   exact->rounding + 1e-10 * fabs(comparator->best.J));
+    return plg_gap(comparator->best_J - exact->J,
+                   exact->rounding + 1e-10 * fabs(comparator->best_J));
 }
 
 double plg_comparator_worst_gap(const struct plg_comparator *comparator)
@@ -32,14 +43,14 @@ double plg_comparator_worst_gap(const struct plg_comparator *comparator)
     double least = 0;
     for (size_t pair = 0; pair < f->mdp->pairs; pair++)
         least = fmin(least, f->mdp->mean_reward[pair]);
-    return comparator->best.J - (least < 0 ? least / (1 - f->exact.objective.gamma) : 0);
+    return comparator->best_J - (least < 0 ? least / (1 - f->exact.objective.gamma) : 0);
 }
 
 static double best_weight(const struct plg_comparator *comparator, size_t pair)
 {
     const struct plg_finite_exact *f = comparator->truth;
     return plg_fisher_scale(f->exact.objective.gamma) *
-           comparator->best_visits[pair / f->mdp->actions] * comparator->best.pi[pair];
+           comparator->best_visits[pair / f->mdp->actions] * comparator->best_pi[pair];
 }
 
 double plg_comparator_kl(const struct plg_comparator *comparator)
@@ -49,7 +60,7 @@ double plg_comparator_kl(const struct plg_comparator *comparator)
     for (size_t pair = 0; pair < f->mdp->pairs; pair++)
         if (best_weight(comparator, pair) > 0)
             kl += best_weight(comparator, pair) *
-                  (log(comparator->best.pi[pair]) - f->table->log_probability[pair]);
+                  (log(comparator->best_pi[pair]) - f->table->log_probability[pair]);
     return fmax(kl, 0);
 }
 

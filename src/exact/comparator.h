@@ -7,7 +7,7 @@
 
 struct plg_comparator {
     struct plg_finite_exact *truth; /* the functions below work at its θ */
-    struct plg_best best;
+    double best_J, *best_pi;
     double *best_visits; /* Σ γᵗ P(s_t = s) under π*, which is d* over 1−γ */
 };
 

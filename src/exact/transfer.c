@@ -183,7 +183,7 @@ static void add_concentration(struct plg_transfer *t)
         sums[0] += next > 0 ? next * exp(2 * f->table->log_probability[pair] - log_pi) : 0;
         sums[1] += next * exp(log_pi);
         sums[2] += best * exp(log_pi);
-        sums[3] += ratio(best * pow(t->comparator.best.pi[pair], 2), exp(log_pi));
+        sums[3] += ratio(best * pow(t->comparator.best_pi[pair], 2), exp(log_pi));
     }
     for (size_t i = 0; i < PLG_COUNT_OF(sums); i++)
         t->C_nu = isnan(sums[i]) ? INFINITY : fmax(t->C_nu, sums[i]);

@@ -48,7 +48,9 @@ static enum plg_status ask_values(const struct constants_work *q)
 {
     /* The theory is about J, without the run's regularisers. */
     const struct plg_objective plain = {.gamma = q->setup->params.gamma};
-    struct plg_exact *exact = plg_exact_alloc(&q->setup->policy, plain, q->arena);
+    const bool regularised = q->setup->objective.entropy > 0 || q->setup->objective.barrier > 0;
+    struct plg_exact *exact = regularised ? plg_exact_alloc(&q->setup->policy, plain, q->arena)
+                                          : q->subject->scratch->exact;
     const size_t dim = q->setup->dim;
     const double *theta = q->subject->update.theta;
     double J, gap, *vector = PLG_NEW(q->arena, double, dim);
