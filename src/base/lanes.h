@@ -10,7 +10,7 @@
 
 #include "base/isa.h"
 
-/* Vector types lack only a minimum, a maximum and a square root. */
+/* Vector types lack only a minimum, a maximum, a square root and a test of all lanes. */
 #if defined(__AVX512F__)
 #include <immintrin.h>
 enum { LANES = 16 };
@@ -69,6 +69,18 @@ LANES_INLINE vf vf_first(vf x, size_t count)
     return (vf)((vi)x & (vi_lane() < (int32_t)(count < LANES ? count : LANES)));
 }
 
+/* Whether any lane is not 0. */
+LANES_INLINE bool vi_any(vi x)
+{
+#if defined(__AVX512F__)
+    return _mm512_test_epi32_mask((__m512i)x, (__m512i)x);
+#elif defined(X86)
+    return X86(movemask)((vf)(x != 0));
+#else
+    return x[0] | x[1] | x[2] | x[3];
+#endif
+}
+
 /* A NaN in x comes through both of these. */
 LANES_INLINE vf vf_min(vf limit, vf x)
 {
@@ -118,6 +130,58 @@ LANES_INLINE float vf_sum(vf x)
         for (size_t i = 0; i < half; i++)
             parts[i] += parts[i + half];
     return (parts[0][0] + parts[0][2]) + (parts[0][1] + parts[0][3]);
+}
+
+/* Lane i is lane from[i] of a and b, laid end to end. */
+LANES_INLINE vf vf_shuffle(vf a, vf b, vi from)
+{
+#ifdef __clang__
+    vf picked = a;
+    for (int lane = 0; lane < LANES; lane++)
+        picked[lane] = (from[lane] < LANES ? a : b)[from[lane] % LANES];
+    return picked;
+#else
+    return __builtin_shuffle(a, b, from);
+#endif
+}
+
+/* Moves each lane up by `places`, and the last ones round to the start. */
+LANES_INLINE vf vf_rotate(vf x, size_t places)
+{
+    return vf_shuffle(x, x, (vi_lane() - (int32_t)places) & (LANES - 1));
+}
+
+/* The lanes of a and b in turn, from the first half of each or from the second. */
+LANES_INLINE vf vf_zip(vf a, vf b, bool second_half)
+{
+    const vi pair = (vi_lane() >> 1) + (second_half ? LANES / 2 : 0);
+    return vf_shuffle(a, b, pair + (vi_lane() & 1) * LANES);
+}
+
+/* Lane j of x[i] changes places with lane i of x[j]. */
+LANES_INLINE void vf_transpose(vf x[LANES])
+{
+#pragma GCC unroll 4
+    for (size_t round = 1; round < LANES; round *= 2) {
+        vf zipped[LANES];
+#pragma GCC unroll 16
+        for (size_t i = 0; i < LANES; i++)
+            zipped[i] = vf_zip(x[i / 2], x[i / 2 + LANES / 2], i % 2);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < LANES; i++)
+            x[i] = zipped[i];
+    }
+}
+
+/* Lane i is the sum of x[i], which is overwritten. */
+LANES_INLINE vf vf_sum_each(vf x[LANES])
+{
+#pragma GCC unroll 4
+    for (size_t half = LANES / 2; half > 0; half /= 2)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < half; i++)
+            x[i] = vf_zip(x[i], x[i + half], false) + vf_zip(x[i], x[i + half], true);
+    return x[0];
 }
 
 /* Adding this rounds to a whole number, which then lies in the low bits. For |x| below 2^22. */

@@ -39,10 +39,13 @@ const struct plg_rows *plg_subproblem_rows(struct plg_subproblem *problem, size_
     return rows;
 }
 
-/* out += scale · Σ weight_i (x_i·v + y_i) x_i */
-static void add_product(struct plg_subproblem *problem, const float *y, const float *v,
-                        double scale, double *out)
+/* out += Σ weight_i (x_i·v + y_i) x_i */
+static void add_product(struct plg_subproblem *problem, const float *y, const float *v, double *out)
 {
+    if (problem->product) {
+        problem->product(problem->context, y, v, out);
+        return;
+    }
     float *sum = problem->floats[1];
     for (size_t first = 0; plg_subproblem_goes_on(problem, first);
          first += problem->rows.capacity) {
@@ -50,7 +53,7 @@ static void add_product(struct plg_subproblem *problem, const float *y, const fl
         problem->kernels->product(plg_subproblem_rows(problem, first), problem->weight + first,
                                   y ? y + first : NULL, v, sum);
         for (size_t j = 0; j < problem->dim; j++)
-            out[j] += scale * sum[j];
+            out[j] += sum[j];
     }
 }
 
@@ -63,7 +66,7 @@ void plg_subproblem_pose(struct plg_subproblem *problem)
     if (problem->b)
         plg_copy(problem->dim, problem->b, problem->right_side);
     if (problem->y)
-        add_product(problem, problem->y, NULL, 1, problem->right_side);
+        add_product(problem, problem->y, NULL, problem->right_side);
 }
 
 void plg_subproblem_apply(struct plg_subproblem *problem, const double *v, double *out)
@@ -78,7 +81,8 @@ void plg_subproblem_apply(struct plg_subproblem *problem, const double *v, doubl
     for (size_t j = 0; j < problem->dim; j++)
         unit[j] = (float)(v[j] * inverse);
     plg_zero(problem->dim, out);
-    add_product(problem, NULL, unit, length, out);
+    add_product(problem, NULL, unit, out);
+    plg_scale(problem->dim, length, out);
 }
 
 static void apply(void *problem, const double *v, double *out)

@@ -1,11 +1,19 @@
 /* The network on vector lanes, one sample in each. A tile is stored as [vector][unit], so that
  * every product is a scalar weight times a vector, whatever the widths. */
 #include "base/lanes.h"
-#include "net/net.h"
+#include "net/outer.h"
 
 enum { BLOCK = 8 }; /* independent sums, enough to hide the latency of a multiply-add */
 
-enum finish { FINISH_PLAIN, FINISH_TANH, FINISH_RELU, FINISH_SLOPE, FINISH_ADD, FINISH_ADD_SLOPE };
+enum finish {
+    FINISH_PLAIN,
+    FINISH_TANH,
+    FINISH_RELU,
+    FINISH_SLOPE,
+    FINISH_ADD,
+    FINISH_ADD_SLOPE,
+    FINISH_DOT /* adds each sum times its activation to one of BLOCK outs */
+};
 
 /* out[j] = finish(bias[j] + Σ_i weights[i * in_step + j * out_step] * in[i]) */
 struct product {
@@ -25,6 +33,10 @@ LANES_INLINE vf slope_of(enum plg_activation activation, vf unit)
 
 LANES_INLINE void put(const struct product *p, enum finish finish, size_t j, vf sum)
 {
+    if (finish == FINISH_DOT) {
+        p->out[j % BLOCK] += sum * p->activations[j];
+        return;
+    }
     if (finish == FINISH_TANH)
         sum = vf_tanh(sum);
     if (finish == FINISH_RELU)
@@ -110,6 +122,21 @@ LANES_INLINE void forward_layer(const struct plg_net *net, size_t l, const float
     multiply(&layer, finish);
 }
 
+/* Scales one vector of inputs into the first units. Returns whether they were there already. */
+LANES_INLINE bool put_inputs(const struct plg_net *net, const float *input, size_t stride,
+                             vf *units, bool known)
+{
+    vi changed = {0};
+    for (size_t k = 0; k < net->width[0]; k++) {
+        const vf x = (vf_load(input + k * stride) - (net->centre ? net->centre[k] : 0)) *
+                     (net->scale ? net->scale[k] : 1);
+        if (known)
+            changed |= (vi)x ^ (vi)units[k];
+        units[k] = x;
+    }
+    return known && !vi_any(changed);
+}
+
 static void forward(const struct plg_net *net, const float *weights, const float *input,
                     size_t stride, size_t count, struct plg_net_scratch *scratch)
 {
@@ -117,18 +144,36 @@ static void forward(const struct plg_net *net, const float *weights, const float
     vf *units = (vf *)scratch->activations;
     scratch->count = count;
     for (size_t i = 0; i < count; i += LANES, units += net->units) {
-        for (size_t k = 0; k < net->width[0]; k++)
-            units[k] = (vf_load(input + k * stride + i) - (net->centre ? net->centre[k] : 0)) *
-                       (net->scale ? net->scale[k] : 1);
-        for (size_t l = 0; l + 1 < last; l++)
-            if (net->activation == PLG_RELU)
-                forward_layer(net, l, weights, units, FINISH_RELU);
-            else
-                forward_layer(net, l, weights, units, FINISH_TANH);
-        forward_layer(net, last - 1, weights, units, FINISH_PLAIN);
+        if (!put_inputs(net, input + i, stride, units, i + LANES <= scratch->known)) {
+            for (size_t l = 0; l + 1 < last; l++)
+                if (net->activation == PLG_RELU)
+                    forward_layer(net, l, weights, units, FINISH_RELU);
+                else
+                    forward_layer(net, l, weights, units, FINISH_TANH);
+            forward_layer(net, last - 1, weights, units, FINISH_PLAIN);
+        }
         for (size_t k = 0; k < net->width[last]; k++)
             vf_store(scratch->output + k * PLG_TILE + i, units[net->first_unit[last] + k]);
     }
+}
+
+static void append(const struct plg_net *net, const struct plg_net_scratch *scratch,
+                   struct plg_net_memory *memory)
+{
+    const size_t units = net->units, taken = memory->known % LANES;
+    const vi is_taken = vi_lane() < (int32_t)taken;
+    const vf *from = (const vf *)scratch->activations;
+    vf *to = (vf *)memory->activations + memory->known / LANES * units;
+    for (size_t i = 0; i < scratch->count; i += LANES, from += units, to += units) {
+        const bool spills = taken + scratch->count - i > LANES;
+        for (size_t j = 0; j < units; j++) {
+            const vf turned = vf_rotate(from[j], taken);
+            to[j] = vf_select(is_taken, to[j], turned);
+            if (spills)
+                to[units + j] = turned;
+        }
+    }
+    memory->known += scratch->count;
 }
 
 static void backward(const struct plg_net *net, const float *weights,
@@ -145,93 +190,34 @@ static void backward(const struct plg_net *net, const float *weights,
     }
 }
 
-/* One layer's share of a tile. Sums stay in lanes until `drain`. */
-struct outer {
-    const vf *in, *delta;
-    vf *sums;
-    size_t outputs, units, vectors;
-};
-
-enum { PATCH_ROWS = LANES == 16 ? 4 : 2, PATCH_COLUMNS = 4 }; /* what fits in the registers */
-
-LANES_INLINE void add_patch(const struct outer *o, size_t i, size_t rows, size_t j, size_t columns)
+static void dots(const struct plg_net *net, const float *v, const struct plg_net_scratch *scratch,
+                 float *out)
 {
-    vf patch[PATCH_ROWS][PATCH_COLUMNS] = {0};
-    const vf *in = o->in + i, *delta = o->delta + j;
-    for (size_t v = 0; v < o->vectors; v++, in += o->units, delta += o->units)
-#pragma GCC unroll 4
-        for (size_t r = 0; r < rows; r++)
-#pragma GCC unroll 4
-            for (size_t c = 0; c < columns; c++)
-                patch[r][c] += in[r] * delta[c];
-#pragma GCC unroll 4
-    for (size_t r = 0; r < rows; r++)
-#pragma GCC unroll 4
-        for (size_t c = 0; c < columns; c++)
-            o->sums[(i + r) * o->outputs + j + c] += patch[r][c];
-}
-
-LANES_INLINE void add_strip(const struct outer *o, size_t i, size_t rows)
-{
-    size_t j = 0;
-    for (; j + PATCH_COLUMNS <= o->outputs; j += PATCH_COLUMNS)
-        add_patch(o, i, rows, j, PATCH_COLUMNS);
-    for (; j < o->outputs; j++)
-        add_patch(o, i, rows, j, 1);
-}
-
-static void accumulate(const struct plg_net *net, struct plg_net_scratch *scratch)
-{
-    for (size_t l = 0; l < net->layers; l++) {
-        const struct outer outer = {.in = (const vf *)scratch->activations + net->first_unit[l],
-                                    .delta = (const vf *)scratch->deltas + net->first_unit[l + 1],
-                                    .sums = (vf *)scratch->sums + net->first_parameter[l],
-                                    .outputs = net->width[l + 1],
-                                    .units = net->units,
-                                    .vectors = (scratch->count + LANES - 1) / LANES};
-        const size_t inputs = net->width[l] + 1;
-        size_t i = 0;
-        for (; i + PATCH_ROWS <= inputs; i += PATCH_ROWS)
-            add_strip(&outer, i, PATCH_ROWS);
-        for (; i < inputs; i++)
-            add_strip(&outer, i, 1);
+    const vf *units = (const vf *)scratch->activations, *deltas = (const vf *)scratch->deltas;
+    for (size_t i = 0; i < scratch->count; i += LANES, units += net->units, deltas += net->units) {
+        vf parts[BLOCK] = {0};
+        for (size_t l = 0; l < net->layers; l++) {
+            struct product layer = layer_forward(net, l, v, units, (vf *)scratch->deltas);
+            layer.activations = deltas + net->first_unit[l + 1];
+            layer.out = parts;
+            multiply(&layer, FINISH_DOT);
+        }
+        for (size_t k = 1; k < BLOCK; k++)
+            parts[0] += parts[k];
+        vf_store(out + i, parts[0]);
     }
 }
 
-static void drain(const struct plg_net *net, struct plg_net_scratch *scratch, double *gradient)
+static void scale_deltas(const struct plg_net *net, const struct plg_net_scratch *scratch,
+                         const float *factors, float *deltas)
 {
-    vf *sums = (vf *)scratch->sums;
-    for (size_t i = 0; i < net->parameters; i++) {
-        gradient[i] += vf_sum(sums[i]);
-        sums[i] = vf_all(0);
-    }
-}
-
-/* The outer product of one lane of `in` and of `delta`; `line` has room for `outputs` floats. */
-static void lane_product(const float *in, size_t inputs, const float *delta, size_t outputs,
-                         float *line, float *out)
-{
-    const size_t whole = outputs / LANES * LANES;
-    for (size_t j = 0; j < whole; j++)
-        line[j] = delta[j * LANES];
-    for (size_t j = whole; j < outputs; j++)
-        for (size_t i = 0; i < inputs; i++)
-            out[i * outputs + j] = in[i * LANES] * delta[j * LANES];
-    for (size_t i = 0; whole && i < inputs; i++)
-        for (size_t j = 0; j < whole; j += LANES)
-            vf_store(out + i * outputs + j, in[i * LANES] * vf_load(line + j));
-}
-
-static void rows(const struct plg_net *net, const struct plg_net_scratch *scratch, float *out,
-                 size_t row_stride)
-{
-    float *line = scratch->deltas + net->units * PLG_TILE;
-    for (size_t s = 0; s < scratch->count; s++, out += row_stride) {
-        const size_t lane = s / LANES * LANES * net->units + s % LANES;
-        for (size_t l = 0; l < net->layers; l++)
-            lane_product(scratch->activations + lane + net->first_unit[l] * LANES,
-                         net->width[l] + 1, scratch->deltas + lane + net->first_unit[l + 1] * LANES,
-                         net->width[l + 1], line, out + net->first_parameter[l]);
+    const size_t first = net->first_unit[1], units = net->units;
+    const vf *from = (const vf *)scratch->deltas;
+    vf *to = (vf *)deltas;
+    for (size_t i = 0; i < scratch->count; i += LANES, from += units, to += units) {
+        const vf factor = vf_load(factors + i);
+        for (size_t j = first; j < units; j++)
+            to[j] = factor * from[j];
     }
 }
 
@@ -285,11 +271,21 @@ static void accumulate_slopes(const struct plg_net *net, const float *weights,
     /* The product rule, for the outer products of units and deltas. */
     struct plg_net_scratch term = *scratch;
     term.deltas = slopes->net.deltas;
-    accumulate(net, &term);
+    PLG_ISA_NAME(plg_net_accumulate)(net, &term);
     term.activations = slopes->net.activations;
     term.deltas = scratch->deltas;
-    accumulate(net, &term);
+    PLG_ISA_NAME(plg_net_accumulate)(net, &term);
 }
 
 const struct plg_net_kernels PLG_ISA_NAME(plg_net_kernels) = {
-    forward, backward, accumulate, rows, drain, forward_slopes, accumulate_slopes};
+    .forward = forward,
+    .append = append,
+    .backward = backward,
+    .accumulate = PLG_ISA_NAME(plg_net_accumulate),
+    .rows = PLG_ISA_NAME(plg_net_rows),
+    .dots = dots,
+    .scale_deltas = scale_deltas,
+    .drain = PLG_ISA_NAME(plg_net_drain),
+    .forward_slopes = forward_slopes,
+    .accumulate_slopes = accumulate_slopes,
+};

@@ -118,7 +118,8 @@ struct plg_fisher {
     struct plg_subproblem subproblem;
     struct plg_regression regression;
     const struct plg_frozen *policy;
-    void *scratch;
+    void *scratch, *row_scratch;
+    bool multiplied; /* since it was posed */
 };
 
 /* Usable only if the arena has not failed. */

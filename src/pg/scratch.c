@@ -11,6 +11,7 @@ struct plg_scratch *plg_scratch_alloc(const struct plg_setup *setup, struct plg_
                                      .other = plg_frozen_alloc(policy, arena),
                                      .exact =
                                          setup->has_model ? plg_exact_for(setup, arena) : NULL};
+    plg_add_memory(policy, setup->params.kept_steps, made.policy, arena);
     struct plg_scratch *scratch = PLG_NEW(arena, struct plg_scratch, 1);
     if (scratch)
         *scratch = made;

@@ -17,6 +17,8 @@ struct weights {
 
 struct network_scratch {
     struct plg_net_scratch net;
+    struct plg_net_memory memories[2]; /* the second is for the other policy of a KL */
+    struct plg_net_memory *list;       /* that `act` adds to, if any */
     float *spare, *other_output;
     float per_sample[PLG_TILE];
 };
@@ -36,15 +38,27 @@ static void *alloc_frozen(const struct plg_policy *policy, struct plg_arena *are
     return weights;
 }
 
+static void add_memory(const struct plg_policy *policy, size_t samples, void *own,
+                       struct plg_arena *arena)
+{
+    const struct network *network = policy->data;
+    struct network_scratch *scratch = own;
+    for (size_t k = 0; k < PLG_COUNT_OF(scratch->memories); k++)
+        scratch->memories[k] = plg_net_memory(&network->net, samples, arena);
+}
+
 static void *alloc_scratch(const struct plg_policy *policy, struct plg_arena *arena)
 {
     const struct network *network = policy->data;
     const size_t size = network->outputs * PLG_TILE;
     struct network_scratch *scratch = PLG_NEW(arena, struct network_scratch, 1);
-    if (scratch)
-        *scratch = (struct network_scratch){.net = plg_net_scratch(&network->net, arena),
-                                            .spare = PLG_NEW(arena, float, size),
-                                            .other_output = PLG_NEW(arena, float, size)};
+    if (!scratch)
+        return NULL;
+    *scratch = (struct network_scratch){.net = plg_net_scratch(&network->net, arena),
+                                        .spare = PLG_NEW(arena, float, size),
+                                        .other_output = PLG_NEW(arena, float, size)};
+    for (size_t k = 0; k < PLG_COUNT_OF(scratch->memories); k++)
+        scratch->memories[k].activations = scratch->net.activations;
     return scratch;
 }
 
@@ -90,9 +104,27 @@ static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch
     }
 }
 
-/* Runs the network on the tile of samples that begins at `first`. */
-static struct plg_tile evaluate(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                                size_t first, struct network_scratch *scratch)
+/* The memory that has the policy's weights. If neither does, one that is not `busy` takes them. */
+static struct plg_net_memory *recall(const struct plg_frozen *frozen,
+                                     struct network_scratch *scratch,
+                                     const struct plg_net_memory *busy)
+{
+    const struct plg_net *net = &network_of(frozen)->net;
+    const struct weights *weights = frozen->data;
+    struct plg_net_memory *memories = scratch->memories;
+    for (size_t k = 0; k < PLG_COUNT_OF(scratch->memories); k++)
+        if (plg_net_remembers(net, &memories[k], weights->net))
+            return &memories[k];
+    struct plg_net_memory *memory = &memories[busy == memories];
+    if (memory->capacity > 0)
+        plg_net_forget(net, memory, weights->net);
+    return memory;
+}
+
+/* Runs the network on the tile of samples that begins at `first`, wherever the scratch points. */
+static struct plg_tile run_network(const struct plg_frozen *frozen,
+                                   const struct plg_samples *samples, size_t first,
+                                   struct network_scratch *scratch)
 {
     const struct network *network = network_of(frozen);
     const struct weights *weights = frozen->data;
@@ -104,15 +136,48 @@ static struct plg_tile evaluate(const struct plg_frozen *frozen, const struct pl
                              scratch->spare};
 }
 
-static void act(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                const union plg_noise *noise, void *scratch)
+/* Tiles are taken in order, so the memory knows every sample before this one that fits. */
+static struct plg_tile evaluate(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                                size_t first, struct plg_net_memory *memory,
+                                struct network_scratch *scratch)
 {
+    plg_net_seek(&network_of(frozen)->net, memory, first, &scratch->net);
+    const struct plg_tile tile = run_network(frozen, samples, first, scratch);
+    const size_t end = first + plg_round_up(tile.count, LANES);
+    memory->known = plg_max(memory->known, plg_min(end, memory->capacity));
+    return tile;
+}
+
+static void list_acts(const struct plg_frozen *frozen, void *own)
+{
+    struct network_scratch *scratch = own;
+    scratch->list = frozen ? recall(frozen, scratch, NULL) : NULL;
+    if (scratch->list)
+        scratch->list->known = 0;
+}
+
+static void act(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                const union plg_noise *noise, void *own)
+{
+    const struct network *network = network_of(frozen);
+    struct network_scratch *scratch = own;
+    struct plg_net_memory *list = scratch->list;
+    /* A few samples are found again in full vectors faster than they are copied. */
+    if (list && (list->known + samples->count > list->capacity || 3 * samples->count < LANES))
+        list = scratch->list = NULL;
     for (size_t first = 0; first < samples->count; first += PLG_TILE) {
-        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        const bool in_place = list && list->known % LANES == 0;
+        plg_net_seek(&network->net, in_place ? list : scratch->memories,
+                     in_place ? list->known : SIZE_MAX, &scratch->net);
+        const struct plg_tile tile = run_network(frozen, samples, first, scratch);
         if (frozen->greedy)
-            network_of(frozen)->head->act_greedily(&tile);
+            network->head->act_greedily(&tile);
         else
-            network_of(frozen)->head->act(&tile, noise + first);
+            network->head->act(&tile, noise + first);
+        if (in_place)
+            list->known += tile.count;
+        else if (list)
+            network->net.kernels->append(&network->net, &scratch->net, list);
     }
 }
 
@@ -125,8 +190,9 @@ static bool goes_on(const struct plg_frozen *frozen, const struct plg_samples *s
 static void log_probability(const struct plg_frozen *frozen, const struct plg_samples *samples,
                             float *out, void *scratch)
 {
+    struct plg_net_memory *memory = recall(frozen, scratch, NULL);
     for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
-        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        const struct plg_tile tile = evaluate(frozen, samples, first, memory, scratch);
         network_of(frozen)->head->log_probability(&tile, out + first);
     }
 }
@@ -155,14 +221,15 @@ static double tile_sum(const float *values, const float *weights, size_t count)
 }
 
 static void score_sum(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                      const float *c, double *gradient, void *memory)
+                      const float *c, double *gradient, void *own)
 {
     const struct network *network = network_of(frozen);
     const struct plg_net *net = &network->net;
     const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
-    struct network_scratch *scratch = memory;
+    struct network_scratch *scratch = own;
+    struct plg_net_memory *memory = recall(frozen, scratch, NULL);
     for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
-        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        const struct plg_tile tile = evaluate(frozen, samples, first, memory, scratch);
         pull_back(frozen, &tile, &scores, c + first, scratch);
         net->kernels->accumulate(net, &scratch->net);
         for (size_t k = 0; k < network->learned_sigmas; k++)
@@ -172,13 +239,14 @@ static void score_sum(const struct plg_frozen *frozen, const struct plg_samples 
 }
 
 static void rows(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                 const struct plg_row_request *request, void *memory)
+                 const struct plg_row_request *request, void *own)
 {
     const struct network *network = network_of(frozen);
     const struct plg_net *net = &network->net;
-    struct network_scratch *scratch = memory;
+    struct network_scratch *scratch = own;
+    struct plg_net_memory *memory = recall(frozen, scratch, NULL);
     for (size_t first = 0; first < samples->count; first += PLG_TILE) {
-        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        const struct plg_tile tile = evaluate(frozen, samples, first, memory, scratch);
         const struct plg_row_request part = {
             .kind = request->kind, .signs = request->signs ? request->signs + first : NULL};
         float *out = request->rows + first * request->stride;
@@ -191,15 +259,17 @@ static void rows(const struct plg_frozen *frozen, const struct plg_samples *samp
 }
 
 static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
-                 const struct plg_samples *samples, const float *weights, void *memory)
+                 const struct plg_samples *samples, const float *weights, void *own)
 {
-    struct network_scratch *scratch = memory;
+    struct network_scratch *scratch = own;
+    struct plg_net_memory *of_from = recall(from, scratch, NULL);
+    struct plg_net_memory *of_to = recall(to, scratch, of_from);
     double sum = 0;
     for (size_t first = 0; goes_on(from, samples, first); first += PLG_TILE) {
-        struct plg_tile before = evaluate(from, samples, first, scratch);
+        struct plg_tile before = evaluate(from, samples, first, of_from, scratch);
         before.output =
             memcpy(scratch->other_output, before.output, before.outputs * PLG_TILE * sizeof(float));
-        const struct plg_tile after = evaluate(to, samples, first, scratch);
+        const struct plg_tile after = evaluate(to, samples, first, of_to, scratch);
         network_of(from)->head->kl(&before, &after, scratch->per_sample);
         sum += tile_sum(scratch->per_sample, weights + first, after.count);
     }
@@ -207,12 +277,13 @@ static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
 }
 
 static double entropy(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                      const float *weights, void *memory)
+                      const float *weights, void *own)
 {
-    struct network_scratch *scratch = memory;
+    struct network_scratch *scratch = own;
+    struct plg_net_memory *memory = recall(frozen, scratch, NULL);
     double sum = 0;
     for (size_t first = 0; first < samples->count; first += PLG_TILE) {
-        const struct plg_tile tile = evaluate(frozen, samples, first, scratch);
+        const struct plg_tile tile = evaluate(frozen, samples, first, memory, scratch);
         network_of(frozen)->head->entropy(&tile, scratch->per_sample);
         sum += tile_sum(scratch->per_sample, weights + first, tile.count);
     }
@@ -223,6 +294,82 @@ static double sigma(const struct plg_frozen *frozen)
 {
     const struct weights *weights = frozen->data;
     return frozen->policy->env->actions ? NAN : weights->spread[0].sigma;
+}
+
+/* A sample's row is an outer product of activations and deltas in each layer, so those are kept. */
+struct row_scratch {
+    struct network_scratch *values;
+    struct plg_net_memory memory;
+    float *deltas, *for_log_sigma; /* laid out as the memory is */
+    float *scaled_deltas;          /* of one tile */
+};
+
+static void *alloc_row_scratch(const struct plg_policy *policy, size_t samples,
+                               struct plg_arena *arena)
+{
+    const struct network *network = policy->data;
+    struct network_scratch *values = alloc_scratch(policy, arena);
+    struct row_scratch *scratch = PLG_NEW(arena, struct row_scratch, 1);
+    const struct plg_net_memory memory = plg_net_memory(&network->net, samples, arena);
+    const size_t room = memory.capacity + PLG_TILE;
+    if (!arena->failed)
+        *scratch = (struct row_scratch){
+            values, memory, PLG_NEW(arena, float, room * network->net.units),
+            PLG_NEW(arena, float, room * network->outputs), values->net.deltas};
+    return scratch;
+}
+
+/* Points the scratch at the rows of the tile that begins at `first`. */
+static void factor_rows(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                        size_t first, const struct plg_row_product *product,
+                        struct row_scratch *rows)
+{
+    const struct network *network = network_of(frozen);
+    struct network_scratch *scratch = rows->values;
+    const size_t place = plg_min(first, rows->memory.capacity);
+    scratch->net.deltas = rows->deltas + place * network->net.units;
+    scratch->spare = rows->for_log_sigma + place * network->outputs;
+    if (first < rows->memory.known) {
+        plg_net_seek(&network->net, &rows->memory, first, &scratch->net);
+        scratch->net.count = plg_min(PLG_TILE, samples->count - first);
+        return;
+    }
+    const struct plg_tile tile = evaluate(frozen, samples, first, &rows->memory, scratch);
+    const struct plg_row_request request = {.kind = product->kind, .signs = product->signs + first};
+    pull_back(frozen, &tile, &request, NULL, scratch);
+}
+
+static void row_product(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                        const struct plg_row_product *product, void *own)
+{
+    const struct network *network = network_of(frozen);
+    const struct plg_net *net = &network->net;
+    struct row_scratch *rows = own;
+    struct network_scratch *scratch = rows->values;
+    float *along = scratch->per_sample;
+    if (!product->again)
+        rows->memory.known = 0;
+    for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
+        factor_rows(frozen, samples, first, product, rows);
+        const size_t count = scratch->net.count;
+        if (product->v)
+            net->kernels->dots(net, product->v, &scratch->net, along);
+        for (size_t i = 0; i < count; i += LANES) {
+            vf sum = product->v ? vf_load(along + i) : vf_all(0);
+            for (size_t k = 0; product->v && k < network->learned_sigmas; k++)
+                sum += product->v[net->parameters + k] * vf_load(scratch->spare + k * PLG_TILE + i);
+            if (product->y)
+                sum += vf_load(product->y + first + i);
+            vf_store(along + i, vf_first(sum * vf_load(product->weight + first + i), count - i));
+        }
+        net->kernels->scale_deltas(net, &scratch->net, along, rows->scaled_deltas);
+        scratch->net.deltas = rows->scaled_deltas;
+        net->kernels->accumulate(net, &scratch->net);
+        for (size_t k = 0; k < network->learned_sigmas; k++)
+            product->sum[net->parameters + k] +=
+                tile_sum(scratch->spare + k * PLG_TILE, along, count);
+    }
+    net->kernels->drain(net, &scratch->net, product->sum);
 }
 
 struct slope_scratch {
@@ -257,17 +404,17 @@ static struct plg_tile evaluate_slopes(const struct plg_frozen *frozen,
 {
     const struct plg_net *net = &network_of(frozen)->net;
     const struct weights *weights = frozen->data;
-    const struct plg_tile tile = evaluate(frozen, samples, first, slopes->values);
+    const struct plg_tile tile = run_network(frozen, samples, first, slopes->values);
     net->kernels->forward_slopes(net, weights->net, &slopes->values->net, &slopes->net);
     return tile;
 }
 
 static void score_dots(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                       const double *v, float *out, void *memory)
+                       const double *v, float *out, void *own)
 {
     const struct network *network = network_of(frozen);
     const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
-    struct slope_scratch *slopes = memory;
+    struct slope_scratch *slopes = own;
     float *ones = slopes->values->per_sample, *cotangent = slopes->values->net.cotangent;
     load_direction(network, v, slopes);
     for (size_t i = 0; i < PLG_TILE; i++)
@@ -286,13 +433,13 @@ static void score_dots(const struct plg_frozen *frozen, const struct plg_samples
 }
 
 static void hessian_sum(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                        const float *c, const double *v, double *product, void *memory)
+                        const float *c, const double *v, double *product, void *own)
 {
     const struct network *network = network_of(frozen);
     const struct plg_net *net = &network->net;
     const struct weights *weights = frozen->data;
     const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
-    struct slope_scratch *slopes = memory;
+    struct slope_scratch *slopes = own;
     struct network_scratch *scratch = slopes->values;
     load_direction(network, v, slopes);
     for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
@@ -310,6 +457,8 @@ static void hessian_sum(const struct plg_frozen *frozen, const struct plg_sample
 static const struct plg_policy_kernels kernels = {
     .alloc_frozen = alloc_frozen,
     .alloc_scratch = alloc_scratch,
+    .add_memory = add_memory,
+    .list_acts = list_acts,
     .initialise = initialise,
     .project = project,
     .change_input = change_input,
@@ -321,6 +470,8 @@ static const struct plg_policy_kernels kernels = {
     .kl = kl,
     .entropy = entropy,
     .sigma = sigma,
+    .alloc_row_scratch = alloc_row_scratch,
+    .row_product = row_product,
     .alloc_slope_scratch = alloc_slope_scratch,
     .score_dots = score_dots,
     .hessian_sum = hessian_sum,

@@ -27,6 +27,15 @@ struct plg_row_request {
     uint32_t *offsets; /* where in θ each row begins; written only if row_width < dim */
 };
 
+/* sum += Σ weight_i (x_i·v + y_i) x_i, where v or y may be NULL. */
+struct plg_row_product {
+    enum plg_row_kind kind;
+    const uint32_t *signs;
+    const float *weight, *y, *v;
+    double *sum;
+    bool again; /* the rows are those of the last product with this scratch */
+};
+
 /* The settings that shape a policy. */
 struct plg_policy_spec {
     const double *hidden;
@@ -54,6 +63,13 @@ struct plg_policy_kernels {
     /* Both return NULL only if the arena has failed. */
     void *(*alloc_frozen)(const struct plg_policy *policy, struct plg_arena *arena);
     void *(*alloc_scratch)(const struct plg_policy *policy, struct plg_arena *arena);
+    /* Lets a scratch keep its work on a list of so many samples, so that a later kernel on the same
+     * samples at the same θ need not repeat it. That changes no result. May be NULL. */
+    void (*add_memory)(const struct plg_policy *policy, size_t samples, void *scratch,
+                       struct plg_arena *arena);
+    /* The samples of the calls to `act` that follow are one such list, at this policy, until it is
+     * called again with NULL. May be NULL. */
+    void (*list_acts)(const struct plg_frozen *frozen, void *scratch);
 
     /* The start that theta=random means, or with a NULL stream, theta=zero. */
     void (*initialise)(const struct plg_policy *policy, struct plg_stream *stream, double *theta);
@@ -83,6 +99,14 @@ struct plg_policy_kernels {
                       const float *weights, void *scratch);
     /* The standard deviation of a Gaussian's first action; otherwise NaN, or may be NULL. */
     double (*sigma)(const struct plg_frozen *frozen);
+
+    /* Multiplies by rows without writing them out, which saves a pass over memory. Both may be
+     * NULL.
+     */
+    void *(*alloc_row_scratch)(const struct plg_policy *policy, size_t samples,
+                               struct plg_arena *arena);
+    void (*row_product)(const struct plg_frozen *frozen, const struct plg_samples *samples,
+                        const struct plg_row_product *product, void *scratch);
 
     /* Exact derivatives as θ moves along v. They take a scratch of their own. */
     void *(*alloc_slope_scratch)(const struct plg_policy *policy, struct plg_arena *arena);
@@ -130,6 +154,13 @@ static inline struct plg_frozen plg_frozen_alloc(const struct plg_policy *policy
 {
     return (struct plg_frozen){.policy = policy,
                                .data = policy->kernels->alloc_frozen(policy, arena)};
+}
+
+static inline void plg_add_memory(const struct plg_policy *policy, size_t samples, void *scratch,
+                                  struct plg_arena *arena)
+{
+    if (policy->kernels->add_memory && !arena->failed)
+        policy->kernels->add_memory(policy, samples, scratch, arena);
 }
 
 /* Samples `first` onwards, `count` of them. `first` is a multiple of PLG_MAX_LANES. */

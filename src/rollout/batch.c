@@ -205,6 +205,8 @@ static struct plg_sampler_worker alloc_worker(const struct plg_sampler_spec *spe
         .block = plg_block_alloc(spec->policy, spec->horizon, block_size, arena)};
     if (worker.block && spec->baseline)
         worker.weights = plg_weights_alloc(worker.block, spec->baseline, spec->more_arrays, arena);
+    if (spec->baseline)
+        plg_add_memory(spec->policy, block_size * spec->horizon, worker.block->scratch, arena);
     if (spec->hessian)
         worker.slope_scratch = spec->policy->kernels->alloc_slope_scratch(spec->policy, arena);
     return worker;

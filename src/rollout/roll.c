@@ -59,7 +59,7 @@ static bool record_step(struct plg_block *block, const struct plg_draw *draw, si
         vf_store(block->next + at + i, (vf)(vi_lane() + (int32_t)(at + lanes->count + i)));
         ended |= (vi)vf_first(vf_load(lanes->ended + i), lanes->count - i);
     }
-    return vf_sum(__builtin_convertvector(ended, vf)) != 0;
+    return vi_any(ended);
 }
 
 static void record_end(struct plg_block *block, size_t lane, uint32_t trajectory)
@@ -179,7 +179,12 @@ enum plg_status PLG_ISA_NAME(plg_block_roll)(struct plg_block *block, const stru
     struct plg_lanes *lanes = &block->rows->lanes;
     if (env->acquire)
         PLG_TRY(env->acquire(env, draw->count, work, &lanes->episodes, error));
+    const struct plg_policy_kernels *kernels = block->policy->kernels;
+    if (kernels->list_acts && !block->learner)
+        kernels->list_acts(draw->policy, block->scratch);
     const enum plg_status status = roll(block, draw, work, error);
+    if (kernels->list_acts)
+        kernels->list_acts(NULL, block->scratch);
     if (env->acquire)
         env->release(env, lanes->episodes);
     return status;

@@ -12,13 +12,29 @@ static void fill_rows(void *context, const struct plg_rows *rows)
     fisher->policy->policy->kernels->rows(fisher->policy, &part, &request, fisher->scratch);
 }
 
+static void multiply_rows(void *context, const float *y, const float *v, double *out)
+{
+    struct plg_fisher *fisher = context;
+    const struct plg_visits *visits = fisher->regression.visits;
+    struct plg_row_product product = {
+        fisher->regression.kind, visits->signs, visits->weight, y, v, .again = fisher->multiplied};
+    product.sum = out;
+    struct plg_frozen policy = *fisher->policy;
+    policy.cancel = fisher->subproblem.cancel;
+    policy.policy->kernels->row_product(&policy, &visits->samples, &product, fisher->row_scratch);
+    fisher->multiplied = true;
+}
+
 struct plg_fisher plg_fisher_alloc(struct plg_scratch *scratch, size_t most_visits,
                                    struct plg_arena *arena)
 {
     const struct plg_policy *policy = &scratch->setup->policy;
     return (struct plg_fisher){
         .subproblem = plg_subproblem_alloc(policy->dim, policy->row_width, most_visits, arena),
-        .scratch = scratch->policy};
+        .scratch = scratch->policy,
+        .row_scratch = policy->kernels->row_product
+                           ? policy->kernels->alloc_row_scratch(policy, most_visits, arena)
+                           : NULL};
 }
 
 void plg_fisher_pose(struct plg_fisher *fisher, const struct plg_frozen *policy,
@@ -27,12 +43,14 @@ void plg_fisher_pose(struct plg_fisher *fisher, const struct plg_frozen *policy,
     struct plg_subproblem *problem = &fisher->subproblem;
     fisher->policy = policy;
     fisher->regression = regression;
+    fisher->multiplied = false;
     problem->count = regression.visits->samples.count;
     problem->weight = regression.visits->weight;
     problem->y = regression.y;
     problem->b = regression.b;
     problem->damping = regression.damping * regression.visits->live_share;
     problem->fill = fill_rows;
+    problem->product = fisher->row_scratch ? multiply_rows : NULL;
     problem->context = fisher;
     problem->cancel = policy->cancel;
     plg_subproblem_pose(problem);
