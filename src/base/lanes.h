@@ -50,6 +50,15 @@ LANES_INLINE void vf_store(void *to, vf x)
     memcpy(to, &x, sizeof x);
 }
 
+LANES_INLINE void vf_add_to_doubles(double *to, vf x)
+{
+    float floats[LANES];
+    vf_store(floats, x);
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < LANES; lane++)
+        to[lane] += floats[lane];
+}
+
 LANES_INLINE vf vf_select(vi mask, vf yes, vf no)
 {
     return (vf)((mask & (vi)yes) | (~mask & (vi)no));
@@ -197,11 +206,9 @@ LANES_INLINE vf vf_tanh(vf x)
 {
     x = vf_clamp(x, -7.5F, 7.5F);
     const vf q = x * x;
-    const vf above = ((1.194058986e-5F * q + 2.997046342e-3F) * q + 1.296806132e-1F) * q + 1;
+    const vf above = ((q + 250.996507F) * q + 10860.4864F) * q + 83747.9565F;
     const vf below =
-        (((2.626408994e-7F * q + 2.452546353e-4F) * q + 2.400245267e-2F) * q + 4.630133214e-1F) *
-            q +
-        1;
+        (((0.0219956386F * q + 20.5395745F) * q + 2010.15636F) * q + 38776.4195F) * q + 83747.9565F;
     return x * above / below;
 }
 

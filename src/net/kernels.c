@@ -12,15 +12,16 @@ enum finish {
     FINISH_SLOPE,
     FINISH_ADD,
     FINISH_ADD_SLOPE,
-    FINISH_DOT /* adds each sum times its activation to one of BLOCK outs */
+    FINISH_DOT /* adds up each sum times its factor, in a vector of `out` for each of the tile's */
 };
 
-/* out[j] = finish(bias[j] + Σ_i weights[i * in_step + j * out_step] * in[i]) */
+/* out[j] = finish(bias[j] + Σ_i weights[i * in_step + j * out_step] * in[i]), for each vector. */
 struct product {
     const float *weights, *bias;
     size_t in_step, out_step, inputs, outputs;
+    size_t vectors, units;
     const vf *in;
-    const vf *activations; /* the units whose slopes multiply the sums, if any do */
+    const vf *factors; /* the units whose slopes multiply the sums, or a dot's other side */
     enum plg_activation activation;
     vf *out;
 };
@@ -31,21 +32,20 @@ LANES_INLINE vf slope_of(enum plg_activation activation, vf unit)
     return activation == PLG_RELU ? vf_select(unit > 0, vf_all(1), vf_all(0)) : 1 - unit * unit;
 }
 
-LANES_INLINE void put(const struct product *p, enum finish finish, size_t j, vf sum)
+LANES_INLINE void put(const struct product *p, enum finish finish, size_t j, vf sum, vf *dot)
 {
-    if (finish == FINISH_DOT) {
-        p->out[j % BLOCK] += sum * p->activations[j];
-        return;
-    }
     if (finish == FINISH_TANH)
         sum = vf_tanh(sum);
     if (finish == FINISH_RELU)
         sum = vf_max(vf_all(0), sum);
     if (finish == FINISH_SLOPE || finish == FINISH_ADD_SLOPE)
-        sum *= slope_of(p->activation, p->activations[j]);
+        sum *= slope_of(p->activation, p->factors[j]);
     if (finish == FINISH_ADD || finish == FINISH_ADD_SLOPE)
         sum += p->out[j];
-    p->out[j] = sum;
+    if (finish == FINISH_DOT)
+        *dot += sum * p->factors[j];
+    else
+        p->out[j] = sum;
 }
 
 LANES_INLINE vf single_output(const struct product *p, size_t j)
@@ -61,8 +61,9 @@ LANES_INLINE vf single_output(const struct product *p, size_t j)
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-LANES_INLINE void multiply(const struct product *p, enum finish finish)
+LANES_INLINE void multiply_vector(const struct product *p, enum finish finish)
 {
+    vf dots[4] = {0};
     size_t j = 0;
     for (; j + BLOCK <= p->outputs; j += BLOCK) {
         vf sums[BLOCK];
@@ -76,15 +77,33 @@ LANES_INLINE void multiply(const struct product *p, enum finish finish)
                 sums[k] += weights[k * p->out_step] * p->in[i];
 #pragma GCC unroll 8
         for (size_t k = 0; k < BLOCK; k++)
-            put(p, finish, j + k, sums[k]);
+            put(p, finish, j + k, sums[k], &dots[k % 4]);
     }
     for (; j < p->outputs; j++)
-        put(p, finish, j, single_output(p, j));
+        put(p, finish, j, single_output(p, j), dots);
+    if (finish == FINISH_DOT)
+        *p->out += (dots[0] + dots[1]) + (dots[2] + dots[3]);
+}
+
+LANES_INLINE void multiply(struct product p, enum finish finish)
+{
+    for (size_t v = 0; v < p.vectors; v++) {
+        multiply_vector(&p, finish);
+        p.in += p.units;
+        p.out += finish == FINISH_DOT ? 1 : p.units;
+        if (finish == FINISH_SLOPE || finish == FINISH_ADD_SLOPE || finish == FINISH_DOT)
+            p.factors += p.units;
+    }
+}
+
+LANES_INLINE size_t vectors_of(size_t count)
+{
+    return (count + LANES - 1) / LANES;
 }
 
 /* Layer l, from the units `in` to the units `out`. */
 LANES_INLINE struct product layer_forward(const struct plg_net *net, size_t l, const float *weights,
-                                          const vf *in, vf *out)
+                                          size_t vectors, const float *in, float *out)
 {
     const size_t inputs = net->width[l], outputs = net->width[l + 1];
     weights += net->first_parameter[l];
@@ -94,67 +113,90 @@ LANES_INLINE struct product layer_forward(const struct plg_net *net, size_t l, c
                             .out_step = 1,
                             .inputs = inputs,
                             .outputs = outputs,
-                            .in = in + net->first_unit[l],
-                            .out = out + net->first_unit[l + 1]};
+                            .vectors = vectors,
+                            .units = net->units,
+                            .in = (const vf *)in + net->first_unit[l],
+                            .out = (vf *)out + net->first_unit[l + 1]};
 }
 
-/* The transpose of layer l, which is not the first. */
-LANES_INLINE void pull_layer(const struct plg_net *net, size_t l, const float *weights,
-                             const vf *units, const vf *in, vf *out, enum finish finish)
+/* The transpose of layer l, which is not the first, on the tile of `scratch`. */
+LANES_INLINE struct product layer_backward(const struct plg_net *net, size_t l,
+                                           const float *weights,
+                                           const struct plg_net_scratch *scratch, const float *in,
+                                           float *out)
 {
-    multiply(&(struct product){.weights = weights + net->first_parameter[l],
-                               .in_step = 1,
-                               .out_step = net->width[l + 1],
-                               .inputs = net->width[l + 1],
-                               .outputs = net->width[l],
-                               .in = in + net->first_unit[l + 1],
-                               .activations = units + net->first_unit[l],
-                               .activation = net->activation,
-                               .out = out + net->first_unit[l]},
-             finish);
+    return (struct product){.weights = weights + net->first_parameter[l],
+                            .in_step = 1,
+                            .out_step = net->width[l + 1],
+                            .inputs = net->width[l + 1],
+                            .outputs = net->width[l],
+                            .vectors = vectors_of(scratch->count),
+                            .units = net->units,
+                            .in = (const vf *)in + net->first_unit[l + 1],
+                            .factors = (const vf *)scratch->activations + net->first_unit[l],
+                            .activation = net->activation,
+                            .out = (vf *)out + net->first_unit[l]};
 }
 
-LANES_INLINE void forward_layer(const struct plg_net *net, size_t l, const float *weights,
-                                vf *units, enum finish finish)
+/* From the last layer of a tile to rows, and back. */
+LANES_INLINE void copy_out(const struct plg_net *net, size_t count, const float *tile, float *rows)
 {
-    const struct product layer = layer_forward(net, l, weights, units, units);
-    units[net->first_unit[l] + net->width[l]] = vf_all(1);
-    multiply(&layer, finish);
+    const size_t outputs = net->width[net->layers], units = net->units;
+    const vf *last = (const vf *)tile + net->first_unit[net->layers];
+    for (size_t k = 0; k < outputs; k++)
+        for (size_t v = 0; v < vectors_of(count); v++)
+            vf_store(rows + k * PLG_TILE + v * LANES, last[v * units + k]);
 }
 
-/* Scales one vector of inputs into the first units. Returns whether they were there already. */
-LANES_INLINE bool put_inputs(const struct plg_net *net, const float *input, size_t stride,
-                             vf *units, bool known)
+LANES_INLINE void copy_in(const struct plg_net *net, size_t count, const float *rows, float *tile)
 {
-    vi changed = {0};
-    for (size_t k = 0; k < net->width[0]; k++) {
-        const vf x = (vf_load(input + k * stride) - (net->centre ? net->centre[k] : 0)) *
-                     (net->scale ? net->scale[k] : 1);
-        if (known)
-            changed |= (vi)x ^ (vi)units[k];
-        units[k] = x;
+    const size_t outputs = net->width[net->layers], units = net->units;
+    vf *last = (vf *)tile + net->first_unit[net->layers];
+    for (size_t k = 0; k < outputs; k++)
+        for (size_t v = 0; v < vectors_of(count); v++)
+            last[v * units + k] = vf_load(rows + k * PLG_TILE + v * LANES);
+}
+
+/* Scales the inputs into the first units. Returns how many vectors at the start are known. */
+LANES_INLINE size_t put_inputs(const struct plg_net *net, const float *input, size_t stride,
+                               const struct plg_net_scratch *scratch)
+{
+    size_t known = scratch->known / LANES;
+    vf *units = (vf *)scratch->activations;
+    for (size_t v = 0; v < vectors_of(scratch->count); v++, units += net->units, input += LANES) {
+        vi changed = {0};
+        for (size_t k = 0; k < net->width[0]; k++) {
+            const vf x = (vf_load(input + k * stride) - (net->centre ? net->centre[k] : 0)) *
+                         (net->scale ? net->scale[k] : 1);
+            if (v < known)
+                changed |= (vi)x ^ (vi)units[k];
+            units[k] = x;
+        }
+        if (v < known && vi_any(changed))
+            known = v;
+        for (size_t l = 0; v >= known && l < net->layers; l++)
+            units[net->first_unit[l + 1] - 1] = vf_all(1);
     }
-    return known && !vi_any(changed);
+    return known;
 }
 
 static void forward(const struct plg_net *net, const float *weights, const float *input,
                     size_t stride, size_t count, struct plg_net_scratch *scratch)
 {
-    const size_t last = net->layers;
-    vf *units = (vf *)scratch->activations;
     scratch->count = count;
-    for (size_t i = 0; i < count; i += LANES, units += net->units) {
-        if (!put_inputs(net, input + i, stride, units, i + LANES <= scratch->known)) {
-            for (size_t l = 0; l + 1 < last; l++)
-                if (net->activation == PLG_RELU)
-                    forward_layer(net, l, weights, units, FINISH_RELU);
-                else
-                    forward_layer(net, l, weights, units, FINISH_TANH);
-            forward_layer(net, last - 1, weights, units, FINISH_PLAIN);
-        }
-        for (size_t k = 0; k < net->width[last]; k++)
-            vf_store(scratch->output + k * PLG_TILE + i, units[net->first_unit[last] + k]);
+    const size_t known = put_inputs(net, input, stride, scratch);
+    for (size_t l = 0; known < vectors_of(count) && l < net->layers; l++) {
+        float *units = scratch->activations + known * LANES * net->units;
+        const struct product layer =
+            layer_forward(net, l, weights, vectors_of(count) - known, units, units);
+        if (l + 1 == net->layers)
+            multiply(layer, FINISH_PLAIN);
+        else if (net->activation == PLG_RELU)
+            multiply(layer, FINISH_RELU);
+        else
+            multiply(layer, FINISH_TANH);
     }
+    copy_out(net, count, scratch->activations, scratch->output);
 }
 
 static void append(const struct plg_net *net, const struct plg_net_scratch *scratch,
@@ -176,36 +218,42 @@ static void append(const struct plg_net *net, const struct plg_net_scratch *scra
     memory->known += scratch->count;
 }
 
+LANES_INLINE struct product with_inputs(struct product p, size_t inputs)
+{
+    p.inputs = p.out_step = inputs;
+    return p;
+}
+
 static void backward(const struct plg_net *net, const float *weights,
                      struct plg_net_scratch *scratch)
 {
-    const size_t last = net->layers;
-    const vf *units = (const vf *)scratch->activations;
-    vf *deltas = (vf *)scratch->deltas;
-    for (size_t i = 0; i < scratch->count; i += LANES, units += net->units, deltas += net->units) {
-        for (size_t k = 0; k < net->width[last]; k++)
-            deltas[net->first_unit[last] + k] = vf_load(scratch->cotangent + k * PLG_TILE + i);
-        for (size_t l = last - 1; l > 0; l--)
-            pull_layer(net, l, weights, units, deltas, deltas, FINISH_SLOPE);
+    copy_in(net, scratch->count, scratch->cotangent, scratch->deltas);
+    for (size_t l = net->layers - 1; l > 0; l--) {
+        const struct product layer =
+            layer_backward(net, l, weights, scratch, scratch->deltas, scratch->deltas);
+        /* The calls are alike, but the compiler leaves out a loop where it knows the count. */
+        if (layer.inputs == 1 && layer.activation == PLG_TANH)
+            multiply(with_inputs(layer, 1), FINISH_SLOPE);
+        else if (layer.inputs == 2 && layer.activation == PLG_TANH)
+            multiply(with_inputs(layer, 2), FINISH_SLOPE);
+        else
+            multiply(layer, FINISH_SLOPE);
     }
 }
 
 static void dots(const struct plg_net *net, const float *v, const struct plg_net_scratch *scratch,
                  float *out)
 {
-    const vf *units = (const vf *)scratch->activations, *deltas = (const vf *)scratch->deltas;
-    for (size_t i = 0; i < scratch->count; i += LANES, units += net->units, deltas += net->units) {
-        vf parts[BLOCK] = {0};
-        for (size_t l = 0; l < net->layers; l++) {
-            struct product layer = layer_forward(net, l, v, units, (vf *)scratch->deltas);
-            layer.activations = deltas + net->first_unit[l + 1];
-            layer.out = parts;
-            multiply(&layer, FINISH_DOT);
-        }
-        for (size_t k = 1; k < BLOCK; k++)
-            parts[0] += parts[k];
-        vf_store(out + i, parts[0]);
+    const size_t vectors = vectors_of(scratch->count);
+    vf sums[PLG_TILE / LANES] = {0};
+    for (size_t l = 0; l < net->layers; l++) {
+        struct product layer =
+            layer_forward(net, l, v, vectors, scratch->activations, scratch->deltas);
+        layer.factors = layer.out;
+        layer.out = sums;
+        multiply(layer, FINISH_DOT);
     }
+    memcpy(out, sums, sizeof sums);
 }
 
 static void scale_deltas(const struct plg_net *net, const struct plg_net_scratch *scratch,
@@ -226,47 +274,46 @@ static void scale_deltas(const struct plg_net *net, const struct plg_net_scratch
 static void forward_slopes(const struct plg_net *net, const float *weights,
                            const struct plg_net_scratch *scratch, struct plg_net_slopes *slopes)
 {
-    const size_t last = net->layers;
-    for (size_t i = 0, at = 0; i < scratch->count; i += LANES, at += net->units) {
-        const vf *units = (const vf *)scratch->activations + at;
-        vf *unit_slopes = (vf *)slopes->net.activations + at;
-        vf *sum_slopes = (vf *)slopes->net.deltas + at;
-        for (size_t l = 0; l < last; l++) {
-            const struct product of_weights =
-                layer_forward(net, l, slopes->direction, units, sum_slopes);
-            struct product of_inputs = layer_forward(net, l, weights, unit_slopes, sum_slopes);
-            of_inputs.bias = NULL;
-            multiply(&of_weights, FINISH_PLAIN);
-            if (l > 0)
-                multiply(&of_inputs, FINISH_ADD);
-            const size_t first = net->first_unit[l + 1];
-            for (size_t j = first; l + 1 < last && j < first + net->width[l + 1]; j++)
+    const size_t vectors = vectors_of(scratch->count);
+    for (size_t l = 0; l < net->layers; l++) {
+        multiply(layer_forward(net, l, slopes->direction, vectors, scratch->activations,
+                               slopes->net.deltas),
+                 FINISH_PLAIN);
+        struct product of_inputs =
+            layer_forward(net, l, weights, vectors, slopes->net.activations, slopes->net.deltas);
+        of_inputs.bias = NULL;
+        if (l > 0)
+            multiply(of_inputs, FINISH_ADD);
+        const vf *units = (const vf *)scratch->activations;
+        const vf *sum_slopes = (const vf *)slopes->net.deltas;
+        vf *unit_slopes = (vf *)slopes->net.activations;
+        for (size_t v = 0; l + 1 < net->layers && v < vectors; v++) {
+            const size_t first = v * net->units + net->first_unit[l + 1];
+            for (size_t j = first; j < first + net->width[l + 1]; j++)
                 unit_slopes[j] = slope_of(net->activation, units[j]) * sum_slopes[j];
         }
-        for (size_t k = 0; k < net->width[last]; k++)
-            vf_store(slopes->net.output + k * PLG_TILE + i, sum_slopes[net->first_unit[last] + k]);
     }
+    copy_out(net, scratch->count, slopes->net.deltas, slopes->net.output);
 }
 
 static void accumulate_slopes(const struct plg_net *net, const float *weights,
                               const struct plg_net_scratch *scratch, struct plg_net_slopes *slopes)
 {
-    const size_t last = net->layers;
-    for (size_t i = 0, at = 0; i < scratch->count; i += LANES, at += net->units) {
-        const vf *units = (const vf *)scratch->activations + at;
-        const vf *deltas = (const vf *)scratch->deltas + at;
-        vf *delta_slopes = (vf *)slopes->net.deltas + at;
-        for (size_t k = 0; k < net->width[last]; k++)
-            delta_slopes[net->first_unit[last] + k] =
-                vf_load(slopes->net.cotangent + k * PLG_TILE + i);
-        for (size_t l = last - 1; l > 0; l--) {
-            /* tanh″ is −2 tanh tanh′, and a delta holds the tanh′ already. ReLU″ is 0. */
-            const float bend = net->activation == PLG_RELU ? 0 : -2;
-            for (size_t j = net->first_unit[l]; j < net->first_unit[l] + net->width[l]; j++)
-                delta_slopes[j] *= bend * units[j] * deltas[j];
-            pull_layer(net, l, slopes->direction, units, deltas, delta_slopes, FINISH_ADD_SLOPE);
-            pull_layer(net, l, weights, units, delta_slopes, delta_slopes, FINISH_ADD_SLOPE);
+    const vf *units = (const vf *)scratch->activations, *deltas = (const vf *)scratch->deltas;
+    float *delta_slopes = slopes->net.deltas;
+    copy_in(net, scratch->count, slopes->net.cotangent, delta_slopes);
+    for (size_t l = net->layers - 1; l > 0; l--) {
+        /* tanh″ is −2 tanh tanh′, and a delta holds the tanh′ already. ReLU″ is 0. */
+        const float bend = net->activation == PLG_RELU ? 0 : -2;
+        for (size_t v = 0; v < vectors_of(scratch->count); v++) {
+            const size_t first = v * net->units + net->first_unit[l];
+            for (size_t j = first; j < first + net->width[l]; j++)
+                ((vf *)delta_slopes)[j] *= bend * units[j] * deltas[j];
         }
+        multiply(layer_backward(net, l, slopes->direction, scratch, scratch->deltas, delta_slopes),
+                 FINISH_ADD_SLOPE);
+        multiply(layer_backward(net, l, weights, scratch, delta_slopes, delta_slopes),
+                 FINISH_ADD_SLOPE);
     }
     /* The product rule, for the outer products of units and deltas. */
     struct plg_net_scratch term = *scratch;

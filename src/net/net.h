@@ -68,7 +68,8 @@ struct plg_net_kernels {
     /* Writes each sample's Jᵀc as a row. */
     void (*rows)(const struct plg_net *net, const struct plg_net_scratch *scratch, float *rows,
                  size_t row_stride);
-    /* Writes each sample's v·Jᵀc, for a v that is laid out as the weights are. */
+    /* Writes each sample's v·Jᵀc to a whole tile of `out`, for a v that is laid out as the weights
+     * are. */
     void (*dots)(const struct plg_net *net, const float *v, const struct plg_net_scratch *scratch,
                  float *out);
     /* Writes the deltas that the cotangent would have left, were each sample's times its factor. */

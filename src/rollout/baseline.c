@@ -73,17 +73,8 @@ static void start_mean(struct plg_baseline *baseline, struct plg_state *state,
 
 void plg_predict_from_peers(const struct plg_block *block, struct plg_weights *weights)
 {
-    for (size_t t = 0; t < block->times; t++) {
-        const float *to_go = weights->to_go + block->first[t];
-        float *value = weights->value + block->first[t];
-        const size_t alive = block->first[t + 1] - block->first[t];
-        double sum = 0;
-        for (size_t i = 0; i < alive; i++)
-            sum += to_go[i];
-        const double share = alive > 1 ? 1 / (double)(alive - 1) : 0;
-        for (size_t i = 0; i < alive; i++)
-            value[i] = (float)((sum - to_go[i]) * share);
-    }
+    if (block->times > 0)
+        block->passes->mean_of_peers(block, weights->to_go, weights->value);
 }
 
 static void predict_mean(const struct plg_baseline *baseline, const struct plg_block *block,

@@ -6,6 +6,7 @@
 #define PLG_ROLLOUT_BLOCK_H
 
 #include "policy/policy.h"
+#include "rollout/passes.h"
 
 struct plg_block;
 
@@ -23,6 +24,7 @@ struct plg_block {
     const struct plg_policy *policy;
     size_t horizon, most_trajectories;
     void *scratch; /* the policy's */
+    const struct plg_block_passes *passes;
 
     struct plg_key key;    /* that drew it */
     uint32_t first_number; /* of its trajectories under that key */
@@ -78,6 +80,7 @@ struct plg_lane_rows {
     union plg_noise *matrix, *policy_noise, *env_noise;
     uint32_t *number; /* of each lane's trajectory */
     float *action;
+    double *returns; /* so far, for each lane */
     struct plg_lanes lanes;
     plg_block_roller *roll;
 };

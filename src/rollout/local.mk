@@ -14,5 +14,6 @@ libpolgrad_a_SOURCES += \
 	src/rollout/weights.c
 lane_sources += \
 	src/rollout/basis.c \
+	src/rollout/passes.c \
 	src/rollout/quadratic.c \
 	src/rollout/roll.c

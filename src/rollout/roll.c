@@ -30,6 +30,7 @@ static enum plg_status reset(struct plg_block *block, const struct plg_draw *dra
         PLG_ISA_NAME(plg_noise_fill)
     (draw->key, env->noise_kind, k, RESET_SLOT, rows->number, draw->count, noise + k * rows->stride,
      rows->stride);
+    plg_zero(plg_round_up(draw->count, LANES), rows->returns);
     rows->lanes.count = draw->count;
     rows->lanes.time = 0;
     rows->lanes.noise = noise;
@@ -39,25 +40,29 @@ static enum plg_status reset(struct plg_block *block, const struct plg_draw *dra
 LANES_INLINE void record_rows(const struct plg_lanes *lanes, const float *from, size_t row_count,
                               float *to, size_t to_stride)
 {
-    for (size_t k = 0; k < row_count; k++)
-        for (size_t i = 0; i < lanes->count; i += LANES)
-            vf_store(to + k * to_stride + i, vf_load(from + k * lanes->stride + i));
+    const size_t count = lanes->count, stride = lanes->stride;
+    for (size_t i = 0; i < count; i += LANES)
+        for (size_t k = 0; k < row_count; k++)
+            vf_store(to + k * to_stride + i, vf_load(from + k * stride + i));
 }
 
 /* Records the step just taken, as if every episode went on. Returns whether any did not. */
 static bool record_step(struct plg_block *block, const struct plg_draw *draw, size_t at)
 {
     const struct plg_lanes *lanes = &block->rows->lanes;
+    const size_t count = lanes->count;
     record_rows(lanes, lanes->action, block->policy->env->action_size, block->samples.action + at,
                 block->samples.stride);
     vi ended = {0};
-    for (size_t i = 0; i < lanes->count; i += LANES) {
-        vf_store(block->reward + at + i, vf_load(lanes->reward + i));
+    for (size_t i = 0; i < count; i += LANES) {
+        const vf reward = vf_load(lanes->reward + i);
+        vf_add_to_doubles(block->rows->returns + i, reward);
+        vf_store(block->reward + at + i, reward);
         vf_store(block->time + at + i, vf_all((float)lanes->time));
         vf_store(block->trajectory + at + i,
                  (vf)((vu)vf_load(block->rows->number + i) - (uint32_t)draw->first));
-        vf_store(block->next + at + i, (vf)(vi_lane() + (int32_t)(at + lanes->count + i)));
-        ended |= (vi)vf_first(vf_load(lanes->ended + i), lanes->count - i);
+        vf_store(block->next + at + i, (vf)(vi_lane() + (int32_t)(at + count + i)));
+        ended |= (vi)vf_first(vf_load(lanes->ended + i), count - i);
     }
     return vi_any(ended);
 }
@@ -68,6 +73,7 @@ static void record_end(struct plg_block *block, size_t lane, uint32_t trajectory
     for (size_t k = 0; k < block->policy->env->observation_size; k++)
         block->ends.observation[k * block->ends.stride + trajectory] =
             lanes->observation[k * lanes->stride + lane];
+    block->returns[trajectory] = block->rows->returns[lane];
     block->cut_off[trajectory] = lanes->ended[lane] != PLG_TERMINATED;
 }
 
@@ -95,6 +101,7 @@ static void retire(struct plg_block *block, const struct plg_draw *draw, size_t 
             gap++;
         for (size_t k = 0; k < rows->moving; k++)
             rows->matrix[k * rows->stride + gap] = rows->matrix[k * rows->stride + lane];
+        rows->returns[gap] = rows->returns[lane];
         next[lane] = (uint32_t)(at + count + gap++);
     }
     rows->lanes.count = live;
@@ -110,9 +117,6 @@ static void finish(struct plg_block *block, size_t count)
         vf_store(samples->observation + k * samples->stride + count, vf_all(0));
     for (size_t k = 0; k < env->action_size; k++)
         vf_store(samples->action + k * samples->stride + count, vf_all(0));
-    plg_zero(block->trajectories, block->returns);
-    for (size_t i = 0; i < count; i++)
-        block->returns[block->trajectory[i]] += block->reward[i];
 }
 
 static void record_state(const struct plg_block *block)

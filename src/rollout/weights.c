@@ -61,12 +61,7 @@ void plg_discount(const struct plg_estimator *estimator, const struct plg_block 
 {
     /* REINFORCE has its γᵗ inside the return, and gives every step the same weight. */
     const double decay = estimator->credit == PLG_CREDIT_TO_GO ? plg_time_decay(estimator) : 1;
-    double discount = 1;
-    for (size_t t = 0; t < block->times; t++) {
-        for (size_t i = block->first[t]; i < block->first[t + 1]; i++)
-            c[i] = (float)discount * (x ? x[i] : 1);
-        discount = plg_next_discount(discount, decay);
-    }
+    block->passes->discount(block, x, decay, c);
 }
 
 /* Â_t = w_{0:T} (G_0 - b_0) at every t. Trajectory j's first sample is sample j. */

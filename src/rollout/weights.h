@@ -70,9 +70,7 @@ void plg_add_hessian(const struct plg_estimator *estimator, const struct plg_blo
 static inline void plg_sum_ahead(const struct plg_block *block, const float *x, double factor,
                                  float *out)
 {
-    const uint32_t *next = block->next;
-    for (size_t i = block->samples.count; i-- > 0;)
-        out[i] = x[i] + (float)factor * out[next[i]];
+    block->passes->sum_ahead(block, x, factor, out);
 }
 
 /* c_t = γᵗ x_t, without the γᵗ if the estimator has none. A NULL x is all ones. */
