@@ -28,6 +28,7 @@ enum { LANES = 4 };
 #endif
 
 typedef float vf __attribute__((vector_size(4 * LANES)));
+typedef double vd __attribute__((vector_size(8 * LANES)));
 typedef int32_t vi __attribute__((vector_size(4 * LANES))); /* comparisons give 0 or -1 */
 typedef uint32_t vu __attribute__((vector_size(4 * LANES)));
 
@@ -52,11 +53,10 @@ LANES_INLINE void vf_store(void *to, vf x)
 
 LANES_INLINE void vf_add_to_doubles(double *to, vf x)
 {
-    float floats[LANES];
-    vf_store(floats, x);
-#pragma GCC unroll 1
-    for (size_t lane = 0; lane < LANES; lane++)
-        to[lane] += floats[lane];
+    vd sum;
+    memcpy(&sum, to, sizeof sum);
+    sum += __builtin_convertvector(x, vd);
+    memcpy(to, &sum, sizeof sum);
 }
 
 LANES_INLINE vf vf_select(vi mask, vf yes, vf no)
@@ -206,9 +206,11 @@ LANES_INLINE vf vf_tanh(vf x)
 {
     x = vf_clamp(x, -7.5F, 7.5F);
     const vf q = x * x;
-    const vf above = ((q + 250.996507F) * q + 10860.4864F) * q + 83747.9565F;
+    const vf above = ((1.194058986e-5F * q + 2.997046342e-3F) * q + 1.296806132e-1F) * q + 1;
     const vf below =
-        (((0.0219956386F * q + 20.5395745F) * q + 2010.15636F) * q + 38776.4195F) * q + 83747.9565F;
+        (((2.626408994e-7F * q + 2.452546353e-4F) * q + 2.400245267e-2F) * q + 4.630133214e-1F) *
+            q +
+        1;
     return x * above / below;
 }
 

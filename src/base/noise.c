@@ -3,6 +3,7 @@
 #include <Random123/threefry.h>
 
 #include "base/lanes.h"
+#include "base/stream_group.h"
 
 LANES_INLINE vf uniform(vu bits)
 {
@@ -55,4 +56,20 @@ void PLG_ISA_NAME(plg_noise_fill)(struct plg_key from, enum plg_noise_kind kind,
         for (size_t k = 0; k < PLG_NOISE_GROUP; k++)
             vf_store(out + k * stride + i, values[k]);
     }
+}
+
+void PLG_ISA_NAME(plg_stream_fill)(struct plg_stream *stream, size_t count, uint32_t *out)
+{
+    for (; count > 0 && stream->drawn % 4 != 0; count--)
+        *out++ = plg_stream_bits(stream);
+    const struct plg_stream from = *stream;
+    const size_t groups = count / 4;
+    for (size_t group = 0; group < groups; group++) {
+        const threefry4x32_ctr_t drawn = plg_stream_group(&from, from.drawn / 4 + group);
+        for (size_t k = 0; k < 4; k++)
+            out[4 * group + k] = drawn.v[k];
+    }
+    stream->drawn += 4 * groups;
+    for (size_t i = 4 * groups; i < count; i++)
+        out[i] = plg_stream_bits(stream);
 }

@@ -25,4 +25,8 @@ typedef void plg_noise_kernel(struct plg_key key, enum plg_noise_kind kind, uint
                               union plg_noise *out, size_t stride);
 PLG_ISA_DECLARE(plg_noise_kernel, plg_noise_fill);
 
+/* What `count` calls of plg_stream_bits() would give, several times as fast. */
+typedef void plg_stream_kernel(struct plg_stream *stream, size_t count, uint32_t *out);
+PLG_ISA_DECLARE(plg_stream_kernel, plg_stream_fill);
+
 #endif

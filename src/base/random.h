@@ -62,9 +62,14 @@ static inline double plg_stream_uniform(struct plg_stream *stream)
 }
 
 /* In [0, count), for count below 2^32; uneven by at most count/2^32. */
+static inline size_t plg_bits_below(uint32_t bits, size_t count)
+{
+    return (size_t)(((uint64_t)bits * count) >> 32);
+}
+
 static inline size_t plg_stream_below(struct plg_stream *stream, size_t count)
 {
-    return (size_t)(((uint64_t)plg_stream_bits(stream) * count) >> 32);
+    return plg_bits_below(plg_stream_bits(stream), count);
 }
 
 double plg_stream_normal(struct plg_stream *stream);

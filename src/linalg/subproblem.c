@@ -42,7 +42,7 @@ const struct plg_rows *plg_subproblem_rows(struct plg_subproblem *problem, size_
 /* out += Σ weight_i (x_i·v + y_i) x_i */
 static void add_product(struct plg_subproblem *problem, const float *y, const float *v, double *out)
 {
-    if (problem->product) {
+    if (problem->product && problem->rows.count < problem->count) {
         problem->product(problem->context, y, v, out);
         return;
     }

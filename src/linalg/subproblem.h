@@ -36,7 +36,8 @@ struct plg_subproblem {
     const double *b; /* NULL is 0 */
     double damping;
     void (*fill)(void *context, const struct plg_rows *rows); /* `first` is a multiple of 16 */
-    /* May be NULL. Does what the kernel `product` does for all the rows, by a quicker way. */
+    /* May be NULL. Does what the kernel `product` does for all the rows, without their being
+     * written out. It serves unless they already are. */
     void (*product)(void *context, const float *y, const float *v, double *out);
     /* Where F has no rows, this gives F v instead. That is enough for conjugate gradients. */
     void (*times)(void *context, const double *v, double *out);

@@ -38,3 +38,5 @@ libpolgrad_a_SOURCES += \
 	src/pg/step/ascend.c \
 	src/pg/step/ppo.c \
 	src/pg/update.c
+lane_sources += \
+	src/pg/step/clip.c

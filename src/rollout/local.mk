@@ -17,3 +17,6 @@ lane_sources += \
 	src/rollout/passes.c \
 	src/rollout/quadratic.c \
 	src/rollout/roll.c
+# Unfused, the sums along a trajectory have the same bits under every instruction set.
+src/rollout/libavx2_a-passes.$(OBJEXT): private_cflags = -ffp-contract=off
+src/rollout/libavx512_a-passes.$(OBJEXT): private_cflags = -ffp-contract=off

@@ -22,14 +22,21 @@ static void mean_of_peers(const struct plg_block *block, const float *x, float *
 {
     for (size_t t = 0; t < block->times; t++) {
         const size_t first = block->first[t], end = block->first[t + 1], peers = end - first - 1;
-        /* Differences from one of them, so that a large common part costs no precision. */
-        const float origin = peers ? x[first] : 0, share = peers ? 1 / (float)peers : 0;
-        vf parts = {0};
+        /* In double, so that a large part which they share costs no precision. */
+        vd parts = {0};
         for (size_t i = first; i < end; i += LANES)
-            parts += vf_first(vf_load(x + i) - origin, end - i);
-        const float sum = vf_sum(parts);
-        for (size_t i = first; i < end; i += LANES)
-            vf_store(out + i, origin + (sum - (vf_load(x + i) - origin)) * share);
+            parts += __builtin_convertvector(vf_first(vf_load(x + i), end - i), vd);
+        double sums[LANES];
+        memcpy(sums, &parts, sizeof sums);
+#pragma GCC unroll 4
+        for (size_t half = LANES / 2; half > 0; half /= 2)
+            for (size_t k = 0; k < half; k++)
+                sums[k] += sums[k + half];
+        const double share = peers ? 1 / (double)peers : 0;
+        for (size_t i = first; i < end; i += LANES) {
+            const vd others = sums[0] - __builtin_convertvector(vf_load(x + i), vd);
+            vf_store(out + i, __builtin_convertvector(others * share, vf));
+        }
     }
 }
 

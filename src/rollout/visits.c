@@ -9,6 +9,7 @@ struct plg_visits plg_visits_alloc(const struct plg_env *env, size_t capacity,
     const struct plg_samples samples = plg_samples_alloc(env, capacity, arena);
     return (struct plg_visits){.env = env,
                                .capacity = capacity,
+                               .draw_bits = PLG_ISA_PICK(plg_stream_fill),
                                .samples = samples,
                                .weight = PLG_NEW(arena, float, samples.stride),
                                .time = PLG_NEW(arena, float, samples.stride),
@@ -70,20 +71,28 @@ static double alive_at(const struct plg_block *block, size_t t)
 
 static void gather(size_t count, const uint32_t *places, const float *from, float *to)
 {
+#pragma GCC unroll 4
     for (size_t j = 0; j < count; j++)
         to[j] = from[places[j]];
+}
+
+void plg_visits_take_samples(struct plg_visits *visits, const struct plg_samples *from,
+                             const uint32_t *places)
+{
+    const struct plg_samples *to = &visits->samples;
+    for (size_t k = 0; k < visits->env->observation_size; k++)
+        gather(to->count, places, from->observation + k * from->stride,
+               to->observation + k * to->stride);
+    for (size_t k = 0; k < visits->env->action_size; k++)
+        gather(to->count, places, from->action + k * from->stride, to->action + k * to->stride);
 }
 
 /* Fills in all of the visits that follows from their places in the block. */
 static void take_steps(struct plg_visits *visits, const uint32_t *places, bool by_gae,
                        const struct plg_block *block, const struct plg_weights *weights)
 {
-    const struct plg_samples *from = &block->samples, *to = &visits->samples;
-    for (size_t k = 0; k < visits->env->observation_size; k++)
-        gather(to->count, places, from->observation + k * from->stride,
-               to->observation + k * to->stride);
-    for (size_t k = 0; k < visits->env->action_size; k++)
-        gather(to->count, places, from->action + k * from->stride, to->action + k * to->stride);
+    const struct plg_samples *to = &visits->samples;
+    plg_visits_take_samples(visits, &block->samples, places);
     for (size_t j = 0; j < to->count; j++) {
         const float to_go = weights->to_go[places[j]], value = weights->value[places[j]];
         const float advantage = weights->advantage[places[j]];
@@ -108,11 +117,11 @@ void plg_visits_draw(struct plg_visits *visits, size_t count, const struct plg_e
     if (count == 0)
         return;
 
-    /* The bits are drawn first, so that the processor can overlap their rounds. */
     uint32_t *places = visits->places, *signs = visits->signs;
     const size_t stride = plg_scattering_stride(count);
+    visits->draw_bits(stream, count, places);
     for (size_t j = 0, to = 0; j < count; j++, to = scatter(to, stride, count))
-        signs[to] = plg_stream_bits(stream); /* hashed, and their low bits play no part below */
+        signs[to] = places[j]; /* hashed, and their low bits play no part below */
 
     const double stratum = mass / (double)count;
     /* The mass of earlier times, γᵗ, and the episodes at time t. */

@@ -15,7 +15,8 @@ struct plg_visits {
     float *target;                           /* what a network critic is fitted to */
     uint32_t *signs;                         /* random bits, for PLG_ROW_FISHER */
     uint32_t *places;                        /* scratch for plg_visits_draw() */
-    double live_share;                       /* Σ weight_i, which is (1-γ)·E Σ γᵗ */
+    plg_stream_kernel *draw_bits;
+    double live_share; /* Σ weight_i, which is (1-γ)·E Σ γᵗ */
 };
 
 struct plg_visits plg_visits_alloc(const struct plg_env *env, size_t capacity,
@@ -36,7 +37,11 @@ size_t plg_scattering_stride(size_t count);
 void plg_visits_put_sample(struct plg_visits *visits, size_t to, const struct plg_samples *from,
                            size_t i);
 
-/* The same for the whole of a visit. */
+/* Does that for each of the visits' samples, from sample places[to]. */
+void plg_visits_take_samples(struct plg_visits *visits, const struct plg_samples *from,
+                             const uint32_t *places);
+
+/* Copies the whole of a visit. */
 void plg_visits_put(struct plg_visits *visits, size_t to, const struct plg_visits *from, size_t i);
 
 /* Adds as many as fit, and the whole of their live share. */

@@ -82,3 +82,17 @@ Test(noise, has_the_moments_of_its_distribution)
                              "moment");
     }
 }
+
+Test(noise, a_stream_gives_the_same_words_in_bulk)
+{
+    for (int isa = 0; test_next_isa(&isa);) {
+        struct plg_stream singly = plg_stream_open((struct plg_key){.seed = 5, .part = 2}, 9);
+        struct plg_stream in_bulk = singly;
+        uint32_t words[150];
+        for (size_t count = 0; count < PLG_COUNT_OF(words); count++) {
+            PLG_ISA_PICK(plg_stream_fill)(&in_bulk, count, words);
+            for (size_t i = 0; i < count; i++)
+                cr_assert_eq(words[i], plg_stream_bits(&singly));
+        }
+    }
+}

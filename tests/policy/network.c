@@ -2,7 +2,7 @@
 #include "rollout/block.h"
 #include "support/support.h"
 
-enum { SAMPLES = 150, ROOM = SAMPLES + 2 * PLG_MAX_LANES, WIDEST = 40 };
+enum { SAMPLES = 150, ROOM = SAMPLES + 2 * PLG_MAX_LANES, WIDEST = 90 };
 
 struct shape {
     size_t inputs, actions, action_size, depth;
@@ -12,10 +12,11 @@ struct shape {
 };
 
 static const struct shape shapes[] = {
-    {4, 0, 1, 1, {32}, true, PLG_TANH},       {3, 0, 2, 3, {7, 19, 5}, true, PLG_TANH},
-    {2, 0, 3, 0, {0}, false, PLG_TANH},       {4, 2, 1, 1, {9}, true, PLG_TANH},
-    {6, 11, 1, 2, {17, 16}, true, PLG_TANH},  {1, 3, 1, 0, {0}, true, PLG_TANH},
-    {3, 0, 2, 3, {7, 11, 5}, true, PLG_RELU}, {4, 3, 1, 2, {9, 8}, true, PLG_RELU},
+    {4, 0, 1, 1, {32}, true, PLG_TANH},         {3, 0, 2, 3, {7, 19, 5}, true, PLG_TANH},
+    {2, 0, 3, 0, {0}, false, PLG_TANH},         {4, 2, 1, 1, {9}, true, PLG_TANH},
+    {6, 11, 1, 2, {17, 16}, true, PLG_TANH},    {1, 3, 1, 0, {0}, true, PLG_TANH},
+    {3, 0, 2, 3, {7, 11, 5}, true, PLG_RELU},   {4, 3, 1, 2, {9, 8}, true, PLG_RELU},
+    {2, 0, 1, 3, {16, 33, 32}, true, PLG_TANH}, {3, 2, 1, 2, {17, 90}, true, PLG_TANH},
 };
 
 static const float centre[] = {0.5F, 0, -1, 0, 0, 2}, scale[] = {2, 1, 0.5F, 1, 0.3F, 1};
@@ -329,4 +330,98 @@ static void check_greedy(struct bench *b)
 Test(network, a_greedy_policy_takes_the_likeliest_action)
 {
     for_each_policy(check_greedy);
+}
+
+/* The memory has room for one tile, so the second is worked out on each pass. */
+static void check_row_products(struct bench *b)
+{
+    const size_t dim = b->policy.dim;
+    const struct plg_policy_kernels *kernels = b->policy.kernels;
+    void *scratch = kernels->alloc_row_scratch(&b->policy, 1, &b->arena);
+    float *rows = PLG_NEW(&b->arena, float, SAMPLES *dim), *v = PLG_NEW(&b->arena, float, dim);
+    double *sum = doubles(b, dim), *expected = doubles(b, dim);
+    uint32_t signs[ROOM];
+    float y[ROOM];
+    for (size_t i = 0; i < ROOM; i++) {
+        signs[i] = plg_stream_bits(&b->stream);
+        y[i] = (float)plg_stream_normal(&b->stream);
+    }
+    for (size_t round = 0; round < 4; round++) {
+        const struct plg_row_product product = {round < 2 ? PLG_ROW_FISHER : PLG_ROW_SCORE,
+                                                signs,
+                                                b->c,
+                                                round == 1 ? NULL : y,
+                                                round == 2 ? NULL : v,
+                                                sum,
+                                                round % 2};
+        kernels->rows(&b->frozen, &b->samples,
+                      &(struct plg_row_request){product.kind, signs, rows, dim, NULL}, b->scratch);
+        for (size_t j = 0; j < dim; j++) {
+            v[j] = (float)plg_stream_normal(&b->stream);
+            sum[j] = expected[j] = 0;
+        }
+        for (size_t i = 0; i < SAMPLES; i++) {
+            double along = product.y ? y[i] : 0;
+            for (size_t j = 0; product.v && j < dim; j++)
+                along += (double)rows[i * dim + j] * v[j];
+            for (size_t j = 0; j < dim; j++)
+                expected[j] += b->c[i] * along * rows[i * dim + j];
+        }
+        kernels->row_product(&b->frozen, &b->samples, &product, scratch);
+        test_expect_close(dim, sum, expected, 2e-5, "Σ c (x·v + y) x");
+    }
+}
+
+Test(network, a_product_of_rows_needs_none_written_out)
+{
+    for_each_policy(check_row_products);
+}
+
+/* Acts on the samples in pieces of random sizes, as a rollout whose episodes end would. */
+static void act_in_pieces(struct bench *b, const struct plg_frozen *policy, void *scratch)
+{
+    const union plg_noise *noise = PLG_NEW(&b->arena, union plg_noise, 3 * b->samples.stride);
+    b->policy.kernels->list_acts(policy, scratch);
+    for (size_t first = 0; first < SAMPLES;) {
+        const size_t count = plg_min(4 + plg_stream_below(&b->stream, 40), SAMPLES - first);
+        const struct plg_samples piece = plg_samples_part(&b->samples, first, count);
+        b->policy.kernels->act(policy, &piece, noise, scratch);
+        first += count;
+    }
+    b->policy.kernels->list_acts(NULL, scratch);
+}
+
+static void check_memory(struct bench *b)
+{
+    const size_t dim = b->policy.dim;
+    const struct plg_policy_kernels *kernels = b->policy.kernels;
+    void *scratches[] = {b->scratch, kernels->alloc_scratch(&b->policy, &b->arena)};
+    plg_add_memory(&b->policy, b->shape->inputs % 2 ? SAMPLES : 1, scratches[1], &b->arena);
+    struct plg_frozen policies[] = {b->frozen, plg_frozen_alloc(&b->policy, &b->arena)};
+    kernels->freeze(&policies[1], b->theta, b->scratch);
+    double *results[] = {doubles(b, dim + 1), doubles(b, dim + 1)};
+    for (size_t round = 0; round < 40; round++) {
+        const size_t k = plg_stream_below(&b->stream, 2), change = plg_stream_below(&b->stream, 4);
+        if (change == 0)
+            act_in_pieces(b, &policies[k], scratches[1]);
+        if (change == 1)
+            b->samples.observation[plg_stream_below(&b->stream, SAMPLES)] += 1;
+        if (change == 2) {
+            b->theta[plg_stream_below(&b->stream, dim)] += 0.1;
+            kernels->freeze(&policies[k], b->theta, b->scratch);
+        }
+        for (size_t s = 0; s < 2; s++) {
+            plg_zero(dim + 1, results[s]);
+            kernels->score_sum(&policies[k], &b->samples, b->c, results[s], scratches[s]);
+            if (round % 3 == 0)
+                results[s][dim] =
+                    kernels->kl(&policies[k], &policies[1 - k], &b->samples, b->c, scratches[s]);
+        }
+        cr_assert_arr_eq(results[0], results[1], (dim + 1) * sizeof(double));
+    }
+}
+
+Test(network, a_memory_changes_no_bit_whatever_else_changes)
+{
+    for_each_policy(check_memory);
 }

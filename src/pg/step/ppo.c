@@ -4,24 +4,27 @@
  *     L(θ) = E min(ρ Â, clip(ρ, 1 - ε, 1 + ε) Â),      ρ = π_θ(a|s) / π_old(a|s) */
 #include "base/vector.h"
 #include "pg/stage.h"
+#include "pg/step/clip.h"
 
 struct ppo {
     struct plg_stepper stepper;
     double *gradient; /* ∇L */
     uint32_t *order;
-    float *old_log_probability; /* for each kept step */
+    float *old_log_probability, *credit; /* for each kept step */
     struct plg_visits minibatch;
+    void *scratch; /* the policy's; the solver's own still remembers the kept steps */
     float *c;
+    struct plg_clip clip; /* its `clipped` is of the last pass, and its `outside` of all */
+    plg_clip_kernel *apply_clip;
     double eta;
-    size_t steps;   /* of the optimizer */
-    size_t clipped; /* samples that pulled no more, in the last pass */
-    size_t outside; /* samples whose ρ was outside the clip range, in all passes */
+    size_t steps; /* of the optimizer */
 };
 
 static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *error)
 {
     const struct plg_pg_params *params = &pg->setup.params;
     const struct plg_visits *kept = &pg->batch.visits;
+    const struct plg_policy *policy = &pg->setup.policy;
     const size_t dim = pg->solver.dim;
     struct plg_arena *arena = &pg->solver.arena;
     if (params->optimizer == PLG_OPTIMIZER_KL)
@@ -31,22 +34,30 @@ static enum plg_status start(struct plg_pg *pg, void *own, struct plg_error *err
     const struct plg_visits minibatch =
         plg_visits_alloc(pg->setup.env, plg_min(params->ppo_minibatch, kept->capacity), arena);
     struct ppo *ppo = own;
-    *ppo =
-        (struct ppo){.stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL, NULL},
-                     .gradient = PLG_NEW(arena, double, dim),
-                     .order = PLG_NEW(arena, uint32_t, kept->capacity),
-                     .old_log_probability = PLG_NEW(arena, float, kept->samples.stride),
-                     .minibatch = minibatch,
-                     .c = PLG_NEW(arena, float, minibatch.samples.stride)};
+    *ppo = (struct ppo){
+        .stepper = {params->optimizer, dim, params->beta1, params->beta2, NULL, NULL},
+        .gradient = PLG_NEW(arena, double, dim),
+        .order = PLG_NEW(arena, uint32_t, kept->capacity),
+        .old_log_probability = PLG_NEW(arena, float, kept->samples.stride),
+        .credit = PLG_NEW(arena, float, kept->samples.stride),
+        .minibatch = minibatch,
+        .scratch = policy->kernels->alloc_scratch(policy, arena),
+        .c = PLG_NEW(arena, float, minibatch.samples.stride),
+        .clip = {.epsilon = (float)params->ppo_clip,
+                 .old_log_probability = PLG_NEW(arena, float, minibatch.samples.stride),
+                 .advantage = PLG_NEW(arena, float, minibatch.samples.stride)},
+        .apply_clip = PLG_ISA_PICK(plg_clip)};
+    plg_add_memory(policy, minibatch.capacity, ppo->scratch, arena);
     plg_stepper_start(&ppo->stepper, "policy", &pg->solver.state, arena);
     pg->solver.eta_meaning = "size of a minibatch step";
     return PLG_OK;
 }
 
-static void shuffle(uint32_t *order, size_t count, struct plg_stream *stream)
+static void shuffle(const struct plg_visits *kept, uint32_t *order, struct plg_stream *stream)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        const size_t j = plg_stream_below(stream, i + 1);
+    kept->draw_bits(stream, kept->samples.count, order);
+    for (uint32_t i = 0; i < kept->samples.count; i++) {
+        const size_t j = plg_bits_below(order[i], i + 1);
         order[i] = order[j];
         order[j] = i;
     }
@@ -61,22 +72,18 @@ static void differentiate(struct plg_pg *pg, struct ppo *ppo, const uint32_t *ch
     struct plg_scratch *scratch = pg->scratch;
     struct plg_samples *samples = &ppo->minibatch.samples;
     samples->count = count;
-    for (size_t k = 0; k < count; k++)
-        plg_visits_put_sample(&ppo->minibatch, k, kept, chosen[k]);
-    plg_freeze(scratch, &scratch->other, pg->solver.theta, work);
-    kernels->log_probability(&scratch->other, samples, ppo->c, scratch->policy);
-
-    const double share = (double)count / (double)kept->count;
+    plg_visits_take_samples(&ppo->minibatch, kept, chosen);
+    const float over_share = (float)kept->count / (float)count;
+    ppo->clip.count = count;
     for (size_t k = 0; k < count; k++) {
-        const double ratio = expf(ppo->c[k] - ppo->old_log_probability[chosen[k]]);
-        const double advantage = plg_batch_credit(&pg->batch, chosen[k]);
-        const bool clipped = copysign(1, advantage) * (ratio - 1) > pg->setup.params.ppo_clip;
-        ppo->c[k] = clipped ? 0 : (float)(ratio * advantage / share);
-        ppo->clipped += clipped;
-        ppo->outside += fabs(ratio - 1) > pg->setup.params.ppo_clip;
+        ppo->clip.old_log_probability[k] = ppo->old_log_probability[chosen[k]];
+        ppo->clip.advantage[k] = ppo->credit[chosen[k]] * over_share;
     }
+    plg_freeze(scratch, &scratch->other, pg->solver.theta, work);
+    kernels->log_probability(&scratch->other, samples, ppo->c, ppo->scratch);
+    ppo->apply_clip(&ppo->clip, ppo->c);
     plg_zero(pg->solver.dim, ppo->gradient);
-    kernels->score_sum(&scratch->other, samples, ppo->c, ppo->gradient, scratch->policy);
+    kernels->score_sum(&scratch->other, samples, ppo->c, ppo->gradient, ppo->scratch);
     plg_add_barrier(scratch, &scratch->other, 1, ppo->gradient);
 }
 
@@ -90,10 +97,12 @@ static enum plg_status make_passes(struct plg_pg *pg, struct ppo *ppo, const str
     struct plg_stream stream = plg_stream_open(plg_pg_key(pg, PLG_FOR_SOLVER), 0);
     pg->setup.policy.kernels->log_probability(&pg->batch.policy, kept, ppo->old_log_probability,
                                               pg->scratch->policy);
-    ppo->outside = 0;
+    for (size_t i = 0; i < count; i++)
+        ppo->credit[i] = (float)plg_batch_credit(&pg->batch, i);
+    ppo->clip.outside = 0;
     for (size_t pass = 0; pass < passes; pass++) {
-        shuffle(ppo->order, count, &stream);
-        ppo->clipped = 0;
+        shuffle(&pg->batch.visits, ppo->order, &stream);
+        ppo->clip.clipped = 0;
         for (size_t k = 0; k < minibatches; k++) {
             PLG_TRY(plg_work_check(work, error));
             const size_t from = count * k / minibatches, to = count * (k + 1) / minibatches;
@@ -122,9 +131,9 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
     const double kl = plg_kl(pg->scratch, &pg->batch, solver->theta, work);
     solver->row[PLG_PG_KL] = kl;
     const double count = (double)pg->batch.visits.samples.count;
-    solver->row[PLG_PG_CLIPPED] = (double)ppo->clipped / count;
+    solver->row[PLG_PG_CLIPPED] = (double)ppo->clip.clipped / count;
     solver->row[PLG_PG_CLIP_FRACTION] =
-        (double)ppo->outside / (count * (double)pg->setup.params.ppo_epochs);
+        (double)ppo->clip.outside / (count * (double)pg->setup.params.ppo_epochs);
     return eta > 0 ? plg_check_step(pg->scratch, &pg->batch, kl, error) : PLG_OK;
 }
 
