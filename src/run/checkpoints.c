@@ -1,5 +1,7 @@
 #include "run/checkpoints.h"
 
+#include <math.h>
+
 #include "base/array.h"
 
 enum { ALWAYS_ALLOWED = 4 };
@@ -120,6 +122,26 @@ bool plg_checkpoint_equals(const struct plg_checkpoint *checkpoint, const struct
     return true;
 }
 
+double plg_checkpoint_distance(const struct plg_checkpoint *checkpoint, size_t dim,
+                               const double *theta)
+{
+    const struct plg_state_layout *layout = checkpoint->layout;
+    const struct plg_array *array = plg_arrays_find(layout->arrays, layout->count, "theta");
+    if (!array || array->bytes != dim * sizeof *theta)
+        return NAN;
+    const char *data = checkpoint->data;
+    for (const struct plg_array *before = layout->arrays; before < array; before++)
+        data += before->bytes;
+    double apart = 0, length = 0;
+    for (size_t i = 0; i < dim; i++) {
+        double kept;
+        memcpy(&kept, data + i * sizeof kept, sizeof kept);
+        apart = hypot(apart, kept - theta[i]);
+        length = hypot(length, kept);
+    }
+    return apart == 0 ? 0 : apart / length;
+}
+
 static size_t count_up_to(const struct plg_checkpoints *checkpoints, uint32_t update)
 {
     size_t low = 0, high = checkpoints->count;
@@ -138,6 +160,13 @@ struct plg_checkpoint *plg_checkpoints_before(const struct plg_checkpoints *chec
 {
     const size_t count = count_up_to(checkpoints, update);
     return count ? checkpoints->items[count - 1] : NULL;
+}
+
+struct plg_checkpoint *plg_checkpoints_after(const struct plg_checkpoints *checkpoints,
+                                             uint32_t update)
+{
+    const size_t count = count_up_to(checkpoints, update);
+    return count < checkpoints->count ? checkpoints->items[count] : NULL;
 }
 
 bool plg_checkpoints_due(const struct plg_checkpoints *checkpoints, uint32_t update)

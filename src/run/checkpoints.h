@@ -46,6 +46,9 @@ enum plg_status plg_checkpoint_load(const struct plg_checkpoint *checkpoint,
                                     const struct plg_state *state, struct plg_error *error);
 /* Whether loading it would change nothing. */
 bool plg_checkpoint_equals(const struct plg_checkpoint *checkpoint, const struct plg_state *state);
+/* How far its θ is from another, as a share of its length. NaN if it has none of that size. */
+double plg_checkpoint_distance(const struct plg_checkpoint *checkpoint, size_t dim,
+                               const double *theta);
 
 /* Starts zeroed. In order of update. */
 struct plg_checkpoints {
@@ -67,6 +70,9 @@ void plg_checkpoints_thin(struct plg_checkpoints *checkpoints, size_t budget, ui
 /* The last at or before an update, not retained; NULL if there is none. */
 struct plg_checkpoint *plg_checkpoints_before(const struct plg_checkpoints *checkpoints,
                                               uint32_t update);
+/* The first after an update, likewise. */
+struct plg_checkpoint *plg_checkpoints_after(const struct plg_checkpoints *checkpoints,
+                                             uint32_t update);
 void plg_checkpoints_free(struct plg_checkpoints *checkpoints);
 
 #endif

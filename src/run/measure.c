@@ -46,8 +46,8 @@ enum plg_status plg_replay_probe(struct plg_replay *replay, const struct plg_pro
                                  struct plg_error *error)
 {
     clear(values);
-    PLG_TRY(plg_replay_seek(replay, update, probe->of_update ? PLG_JUST_MADE : PLG_AFTER_UPDATE,
-                            work, error));
+    PLG_TRY(plg_replay_approach(replay, update, probe->of_update ? PLG_JUST_MADE : PLG_AFTER_UPDATE,
+                                work, error));
     if (probe->mean_square_of && probe->applies(replay->solver))
         return probe->of_update && update == 0
                    ? PLG_OK
@@ -63,7 +63,12 @@ static enum plg_quality quality_of(const struct plg_replay *replay, const struct
                                                                              : PLG_QUALITY_FAILED;
     const bool redrawn = probe->of_update && probe->applies(replay->solver) &&
                          replay->solver->batches == PLG_BATCHES_APPROXIMATE;
-    return redrawn ? PLG_QUALITY_APPROXIMATE : PLG_QUALITY_EXACT;
+    struct plg_column source;
+    const bool inherits = probe->mean_square_of &&
+                          plg_column_named(replay->solver, probe->mean_square_of, &source) &&
+                          plg_run_has_quality(replay->run, source.probe, 1, replay->solver->update,
+                                              PLG_QUALITY_APPROXIMATE);
+    return redrawn || replay->rounded || inherits ? PLG_QUALITY_APPROXIMATE : PLG_QUALITY_EXACT;
 }
 
 enum plg_status plg_replay_measure(struct plg_replay *replay, const struct plg_probe *probe,

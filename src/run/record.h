@@ -54,6 +54,11 @@ struct plg_record {
         char name[PLG_FORMULA_MAX_NAME + 1];
     } * own;
     struct plg_checkpoints checkpoints;
+    /* The last stretch between two kept updates that was replayed to see whether it stays near. */
+    struct plg_stretch {
+        uint32_t from, to;
+        bool near;
+    } stretch;
     struct plg_replay parked; /* a solver that stands where the run does, for the next to use */
     size_t probe_count;
     struct plg_measurements samples[];

@@ -1,6 +1,6 @@
 /* The one way to look at an update of a run: a private solver that is put there, and handed over as
  * a constant. It loads the update where the run has kept it. Otherwise it starts from the nearest
- * that is kept, follows the log, and checks each θ against the history. For any thread. */
+ * that is kept, follows the log, and checks each update against the history. For any thread. */
 #ifndef PLG_RUN_REPLAY_H
 #define PLG_RUN_REPLAY_H
 
@@ -9,6 +9,7 @@
 enum plg_replay_state {
     PLG_REPLAY_EMPTY,   /* it has no solver, or one that left an update half made */
     PLG_REPLAY_ON_LOG,  /* the state and the settings are those of the solver's last update */
+    PLG_REPLAY_NEAR,    /* so they are, but for rounding; it is never kept, or trained from */
     PLG_REPLAY_CARRIED, /* that state has been carried over to other settings */
     PLG_REPLAY_LOST     /* it made an update that was not kept, and θ was not the history's */
 };
@@ -18,6 +19,7 @@ struct plg_replay {
     struct plg_run *run;
     const struct plg_solver *solver; /* what plg_replay_seek() hands over, until the next */
     struct plg_probe_memory memory;  /* for whatever measures that solver */
+    bool rounded; /* plg_replay_approach() has handed over a state with other last bits */
     /* Private to src/run: */
     struct plg_solver *own; /* the same solver */
     struct plg_plan *plan;
@@ -35,6 +37,12 @@ enum plg_stance {
 
 enum plg_status plg_replay_seek(struct plg_replay *replay, uint32_t update, enum plg_stance stance,
                                 const struct plg_work *work, struct plg_error *error);
+/* As a seek, for a caller that marks its answer as approximate where replay->rounded is set. It
+ * also takes an update that was not kept and replays to other bits, if the whole stretch between
+ * two kept updates follows the history and ends at the kept θ, to five digits. */
+enum plg_status plg_replay_approach(struct plg_replay *replay, uint32_t update,
+                                    enum plg_stance stance, const struct plg_work *work,
+                                    struct plg_error *error);
 /* As a seek to PLG_JUST_MADE, but it always makes the update again, and shows its trajectories to
  * the witness. The run must have a policy, and `update` is from 1. */
 enum plg_status plg_replay_witness(struct plg_replay *replay, uint32_t update,

@@ -125,7 +125,7 @@ size_t plg_run_marks(const struct plg_run *run, struct plg_mark *marks, size_t c
 /* How a measurement came about. Workspaces hold the first two as numbers. */
 enum plg_quality {
     PLG_QUALITY_EXACT,
-    PLG_QUALITY_APPROXIMATE, /* from batches that were drawn again, and gave other bits */
+    PLG_QUALITY_APPROXIMATE, /* from batches or a state that were made again, with other bits */
     PLG_QUALITY_LOST,        /* it has no values, since the update cannot be had here */
     PLG_QUALITY_FAILED,      /* it has none, since the probe failed */
     PLG_QUALITY_INCOMPLETE   /* saved when the probe had fewer metrics, so worth measuring again */

@@ -37,9 +37,10 @@ void plg_call_note_approximate(struct plg_call *call, bool approximate)
     if (!approximate || json_object_get(call->result, "approximate"))
         return;
     plg_put_flag(call->result, "approximate", true);
-    plg_call_say(call, PLG_STYLE_NOTE,
-                 "Approximate: θ, u and w are as they were, but the batches were drawn again, and "
-                 "this processor, release or environment gives other bits.");
+    plg_call_say(
+        call, PLG_STYLE_NOTE,
+        "Approximate: the batches, and θ, u and w where the update was not kept, were made "
+        "again, and this processor, release or environment gives other bits.");
 }
 
 static enum plg_status explain(struct plg_call *call, struct plg_replay *replay, uint32_t update,

@@ -102,12 +102,19 @@ Test(kept, a_long_run_thins_out_and_can_still_be_probed_elsewhere)
 {
     need_two_instruction_sets();
     succeed("algo npg hidden=2 H=4 N=2 sgd_iters=2 ref_samples=8; run 10000; save a.workspace");
-    json_t *thetas = every("theta", 0, 10000, 1000);
+    json_t *thetas = every("theta", 0, 10000, 1000), *unkept = printed("theta", 4101);
     open_elsewhere();
     expect_equal(thetas, every("theta", 0, 10000, 1000));
     cr_assert(is_approximate(succeed("probe at=4096")));
-    fail_with("was not kept", "print theta at=4100");
-    const json_t *reply = succeed("back 5900");
+    const json_t *reply = succeed("print theta at=4101"), *near = json_object_get(reply, "value");
+    cr_assert(is_approximate(reply) && json_array_size(unkept) > 10);
+    for (size_t i = 0; i < json_array_size(unkept); i++)
+        cr_assert_float_eq(json_number_value(json_array_get(near, i)),
+                           json_number_value(json_array_get(unkept, i)), 1e-3);
+    json_decref(unkept);
+    cr_assert(is_approximate(succeed("eval at=4101")));
+    fail_with("was not kept", "episode at=4101");
+    reply = succeed("back 5900");
     cr_assert(field(reply, "update") == 4096 && says(reply, "nearest that was kept"));
     cr_assert_eq(field(succeed("run 2; status"), "run"), 2);
 }

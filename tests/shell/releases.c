@@ -49,38 +49,21 @@ static char *text_of(struct plg_files *files, const char *path)
     return file->text;
 }
 
-/* An exact run steps by the solution of a linear system, so it may replay to other bits. Where its
- * θ was not kept, what was never measured is then left empty. Its score is J, and was saved. */
-static void forget_unreplayed(json_t *then, const json_t *now)
-{
-    for (size_t i = 0; i < json_array_size(then); i++) {
-        json_t *row = json_array_get(then, i);
-        const char *estimator = json_string_value(json_object_get(row, "estimator"));
-        if (estimator && strcmp(estimator, "exact") == 0 &&
-            json_is_null(json_object_get(json_array_get(now, i), "J")))
-            for (const char *const *key = PLG_WORDS("J", "gap", "reg_gap"); *key; key++)
-                json_object_del(row, *key);
-    }
-}
-
-static void expect_history(const char *recorded, bool keeps_every_update)
+static void expect_history(const char *recorded)
 {
     struct plg_files files = {0};
     succeed("export now.json");
     json_t *then = json_loads(text_of(&files, recorded), 0, NULL);
     json_t *now = json_load_file("now.json", 0, NULL);
     cr_assert_gt(json_array_size(then), 700);
-    if (!keeps_every_update)
-        forget_unreplayed(then, now);
     expect_fields("the history", then, now, 0);
     json_decref(then);
     json_decref(now);
     plg_files_free(&files);
 }
 
-/* What is computed anew may round differently. Version 1 kept few updates, and the others can be
- * had only where they replay to the same bits. */
-static void expect_answers(bool keeps_every_update)
+/* What is computed anew may round differently. */
+static void expect_answers(void)
 {
     struct plg_files files = {0};
     char *questions, *answers, place[128];
@@ -91,10 +74,7 @@ static void expect_answers(bool keeps_every_update)
         snprintf(place, sizeof place, "questions.plg:%zu: %s", line, question);
         json_t *then = json_loads(answer, 0, NULL);
         cr_assert_not_null(then, "%s", place);
-        const bool may_be_lost = !keeps_every_update && strstr(question, "at=1");
-        const json_t *now = may_be_lost ? attempt(question) : succeed("%s", question);
-        if (now)
-            expect_fields(place, then, now, 2e-3);
+        expect_fields(place, then, succeed("%s", question), 2e-3);
         json_decref(then);
         question = strtok_r(NULL, "\n", &questions);
         answer = strtok_r(NULL, "\n", &answers);
@@ -123,11 +103,11 @@ static void expect_whole(int version)
     /* The second time round, it has been saved again by this release. */
     for (int round = 0; round < 2; round++) {
         succeed("open saved.workspace; save again.workspace");
-        expect_history("history.json.gz", version > 1);
+        expect_history("history.json.gz");
         expect_marks(1, "4:eta=0.02;");
         expect_marks(5, "2:ess;5:ess;");
         cr_assert(strstr(plg_config_get(&plg_shell_lab(session_shell())->view, "panes"), "kl"));
-        expect_answers(version > 1);
+        expect_answers();
         cr_assert_eq(rename("again.workspace", "saved.workspace"), 0);
     }
     /* The job that was left undone still belongs to its sweep. */

@@ -59,7 +59,9 @@ static enum plg_status evaluate(struct plg_call *call, const struct plg_work *wo
     const struct eval_call *look = call->data;
     struct plg_replay replay = {.run = call->run};
     struct plg_evaluation found;
-    enum plg_status status = plg_replay_seek(&replay, call->update, PLG_BEFORE_NEXT, work, error);
+    enum plg_status status =
+        plg_replay_approach(&replay, call->update, PLG_BEFORE_NEXT, work, error);
+    plg_call_note_approximate(call, replay.rounded);
     if (status == PLG_OK)
         status = try_policy(look, &replay, work, &found, error);
     plg_replay_free(&replay);

@@ -29,7 +29,9 @@ static enum plg_status fetch(struct plg_call *call, const struct plg_work *work,
     const struct print_call *look = call->data;
     struct plg_replay replay = {.run = call->run};
     struct plg_matrix value = {0};
-    enum plg_status status = plg_replay_seek(&replay, call->update, PLG_AFTER_UPDATE, work, error);
+    enum plg_status status =
+        plg_replay_approach(&replay, call->update, PLG_AFTER_UPDATE, work, error);
+    plg_call_note_approximate(call, replay.rounded);
     if (status == PLG_OK)
         status = look->quantity->get(replay.solver, work, &call->arena, &value, error);
     if (status == PLG_OK && value.rows * value.columns > MAX_PRINTED)

@@ -14,7 +14,7 @@ static enum plg_status measure(struct plg_call *call, const struct plg_work *wor
 {
     struct subproblem_call *look = call->data;
     struct plg_replay replay = {.run = call->run};
-    enum plg_status status = plg_replay_seek(&replay, call->update, PLG_JUST_MADE, work, error);
+    enum plg_status status = plg_replay_approach(&replay, call->update, PLG_JUST_MADE, work, error);
     if (status == PLG_OK)
         status = plg_look_inside(replay.solver, PLG_INSIDE_ITERATES | PLG_INSIDE_SPECTRA, work,
                                  &look->inside, error);
