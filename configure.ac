@@ -14,7 +14,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
-AC_SEARCH_LIBS([exp], [m])
+dnl A search for a built-in such as exp would fail under -Werror.
+LIBS="-lm $LIBS"
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADER([Random123/threefry.h], [], [AC_MSG_ERROR([Random123 is missing])])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing])])
