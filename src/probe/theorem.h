@@ -21,6 +21,7 @@ struct plg_finding {
     uint32_t updates; /* K; the theorem may lower it, if it covers only the first ones */
     size_t seeds;     /* how many paths are observed; above 1, the left side is their mean */
     bool bounding;    /* it is for `bound`, and not for `theory` */
+    bool rounded;     /* some update of the run was replayed to other last bits */
 
     /* The theorem fills these in: */
     struct plg_theory_table constants, settings;

@@ -52,7 +52,9 @@ static enum plg_status take_in(const struct bound_walk *walk, size_t seed,
 static enum plg_status follow_own_seed(const struct bound_walk *walk, struct plg_replay *replay)
 {
     for (size_t k = 0; k <= walk->finding->updates; k++) {
-        PLG_TRY(plg_replay_seek(replay, (uint32_t)k, PLG_AFTER_UPDATE, walk->work, walk->error));
+        PLG_TRY(
+            plg_replay_approach(replay, (uint32_t)k, PLG_AFTER_UPDATE, walk->work, walk->error));
+        walk->finding->rounded |= replay->rounded;
         PLG_TRY(take_in(walk, 0, replay->solver));
     }
     return PLG_OK;

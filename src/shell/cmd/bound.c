@@ -102,6 +102,7 @@ static enum plg_status tell_bound(struct plg_call *call, const struct plg_subjec
     struct plg_finding finding = plg_finding_open(c->theorem, subject);
     const enum plg_status status =
         plg_run_bound(call->run, &finding, c->seeds, &c->report, work, error);
+    plg_call_note_approximate(call, finding.rounded);
     plg_put_string(call->result, "theorem", c->theorem->name);
     if (status == PLG_DIVERGED) {
         plg_call_decline(call, c->theorem, error->message);

@@ -61,7 +61,7 @@ static enum plg_status evaluate(struct plg_call *call, const struct plg_work *wo
     struct plg_evaluation found;
     enum plg_status status =
         plg_replay_approach(&replay, call->update, PLG_BEFORE_NEXT, work, error);
-    plg_call_note_approximate(call, replay.rounded);
+    const bool rounded = replay.rounded;
     if (status == PLG_OK)
         status = try_policy(look, &replay, work, &found, error);
     plg_replay_free(&replay);
@@ -71,6 +71,7 @@ static enum plg_status evaluate(struct plg_call *call, const struct plg_work *wo
     plg_put_number(call->result, "length", found.mean_length);
     plg_put_count(call->result, "samples", look->count);
     plg_put_count(call->result, "iterate", call->update);
+    plg_call_note_approximate(call, rounded);
     return PLG_OK;
 }
 

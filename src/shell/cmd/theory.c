@@ -87,6 +87,7 @@ static enum plg_status tell_theorem(struct plg_call *call, const struct plg_subj
     struct plg_arrivals arrivals;
     const enum plg_status status =
         plg_run_prescribe(call->run, &finding, c->eps, &arrivals, work, error);
+    plg_call_note_approximate(call, finding.rounded);
     plg_put_string(call->result, "theorem", c->theorem->name);
     if (status == PLG_DIVERGED) {
         plg_call_decline(call, c->theorem, error->message);
@@ -169,6 +170,7 @@ static enum plg_status find_global(struct plg_call *call, const struct plg_subje
     *finding = plg_finding_open(plg_liu_theorem_of(subject->setup, true), subject);
     const enum plg_status status =
         plg_run_prescribe(call->run, finding, c->eps, arrivals, work, error);
+    plg_call_note_approximate(call, status == PLG_OK && finding->rounded);
     if (status == PLG_OK || status == PLG_CANCELLED)
         return status;
     *finding = plg_finding_open(finding->theorem, subject);
