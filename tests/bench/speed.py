@@ -1,9 +1,11 @@
 """Training speed: beside JAX, over threads, between algorithms, and at odd sizes.
 
 JAX's column appears when POLGRAD_PYTHON (or this Python) can import jax. Each time is a median.
+Arguments, such as `beside_jax`, choose among the tables.
 """
 import fcntl
 import json
+import math
 import os
 import pty
 import statistics
@@ -14,8 +16,9 @@ import tempfile
 import termios
 import time
 from collections.abc import Callable
+from unittest.mock import patch
 
-from drive import POLGRAD, last, session, table
+from drive import POLGRAD, Result, last, session, table
 
 PEER = os.path.join(os.path.dirname(__file__), "jax_pg.py")
 PLAIN_PG = ("algo pg optimizer=adam eta=0.01 schedule=constant beta1=0.9 beta2=0.999 baseline=mean "
@@ -25,8 +28,9 @@ WORKLOADS = [  # task, its name in the peer, hidden, N, H, updates
     ("Pendulum-v1", "pendulum", "32", 16, 200, 2000),
     ("Pendulum-v1", "pendulum", "32", 256, 200, 150),
     ("CartPole-v1", "cartpole", "32", 16, 100, 3000),
-    ("MountainCarContinuous-v0", "mountaincar", "64", 24, 1000, 200),
+    ("MountainCarContinuous-v0", "mountaincar", "64", 24, 1000, 1000),
     ("Pendulum-v1", "pendulum", "64,64", 256, 200, 30),
+    ("Pendulum-v1", "pendulum", "256,256", 64, 200, 20),
 ]
 
 
@@ -42,23 +46,49 @@ def rate(commands: str, threads: int = 1) -> float:
     return median(once)
 
 
-def jax_rate(task: str, hidden: str, batch: int, horizon: int, updates: int) -> float | None:
-    arguments = f"--env {task} --hidden {hidden} --N {batch} --H {horizon} --updates {updates}"
+def jax(task: str, hidden: str, batch: int, horizon: int, updates: int) -> Result | None:
+    """The peer's report, under the better of two sizes for its blocks."""
+    arguments = f"--env {task} --hidden {hidden} --N {batch} --H {horizon} --updates {updates}".split()
+    if os.environ.get("POLGRAD_ISA") == "avx2":
+        arguments.append("--avx2")
     python = os.environ.get("POLGRAD_PYTHON", sys.executable)
-    peer = subprocess.run([python, PEER, *arguments.split()], capture_output=True, check=False)
-    return float(json.loads(peer.stdout)["steps_per_s"]) if peer.returncode == 0 else None
+    tries = [subprocess.run([python, PEER, *arguments, "--chunk", chunk], capture_output=True, check=False)
+             for chunk in ["512", "1024"]]
+    return max((json.loads(peer.stdout) for peer in tries if peer.returncode == 0),
+               key=lambda report: report["steps_per_s"], default=None)
 
 
-def beside_jax() -> float | None:
-    rows, peers = [], []
-    for task, name, hidden, batch, horizon, updates in WORKLOADS:
-        ours = rate(f"env {task}; {PLAIN_PG} hidden={hidden} N={batch} H={horizon}; run {updates}")
-        peers.append(peer := jax_rate(name, hidden, batch, horizon, updates))
-        rows.append([f"{task}, hidden {hidden}, N {batch}, H {horizon}", f"{ours / 1e6:.1f}",
-                     *([f"{peer / 1e6:.1f}", f"{ours / peer:.1f}"] if peer else ["-", "-"])])
-    table("PG with Adam and the mean baseline, one core, million live steps a second",
-          ["workload", "polgrad", "JAX", "ratio"], rows)
-    return peers[0]
+def beside_jax() -> None:
+    for vectors, variables in [("the widest vectors", {}), ("AVX2", {"POLGRAD_ISA": "avx2"})]:
+        rows, version = [], "missing"
+        for task, name, hidden, batch, horizon, updates in WORKLOADS:
+            with patch.dict(os.environ, variables):
+                ours = rate(f"env {task}; {PLAIN_PG} hidden={hidden} N={batch} H={horizon}; run {updates}")
+                peer = jax(name, hidden, batch, horizon, updates)
+            theirs, version = (peer["steps_per_s"], peer["version"]) if peer else (math.nan, version)
+            rows.append([f"{task}, hidden {hidden}, N {batch}, H {horizon}", f"{ours / 1e6:.3g}",
+                         f"{theirs / 1e6:.3g}", f"{ours / theirs:.2f}"])
+        table(f"PG with Adam and the mean baseline, one core, {vectors}, million live steps a second",
+              ["workload", "polgrad", f"JAX {version}", "ratio"], rows)
+
+
+def of_costly_updates() -> None:
+    """Each case is set beside one that differs in the way that the name says."""
+    garnet = "env garnet states={} actions=10; algo pg {}; run 1e7steps"
+    pendulum = "env Pendulum-v1; algo {} hidden={}; run 1e6steps"
+    cases = [("pg on a Garnet of 5000 states, over one of 20", garnet.format(5000, ""), garnet.format(20, "")),
+             ("the same at N=10", garnet.format(5000, "N=10"), garnet.format(20, "N=10")),
+             ("trpo over pg on Pendulum-v1, hidden 64,64",
+              pendulum.format("trpo", "64,64"), pendulum.format("pg", "64,64")),
+             ("ppo over pg on Pendulum-v1, hidden 32", pendulum.format("ppo", 32), pendulum.format("pg", 32))]
+    rates = [(name, rate(commands), rate(usual)) for name, commands, usual in cases]
+    table("Costly updates, one core", ["work", "million steps a second", "ratio"],
+          ([name, f"{ours / 1e6:.1f}", f"{ours / usual:.2f}"] for name, ours, usual in rates))
+    bandit = ("env bandit means=random offset=4 noise=1; algo pg N=1 optimizer=plain eta=0.1; "
+              "sweep baseline=none,running budget=1000traj seeds=")
+    few, many = (median(lambda: session(f"{bandit}{seeds}").seconds) for seeds in (200, 2000))  # noqa: B023
+    table("The gradient bandit's figure, one core, whole process", ["seeds", "s", "over 200 seeds"],
+          [["2000", f"{many:.2f}", f"{many / few:.1f}"]])
 
 
 def over_threads() -> None:
@@ -105,7 +135,7 @@ def on_a_terminal(commands: str) -> float:
         return time.perf_counter() - start
 
 
-def responsiveness(jax: float | None) -> None:
+def responsiveness() -> None:
     long_run = f"{FIRST_ROW}; run 40000"
     panes = median(lambda: on_a_terminal(long_run) / session(long_run, 2).seconds, 3)
     launch = median(lambda: session("run 1", 2).seconds, 21)
@@ -114,8 +144,7 @@ def responsiveness(jax: float | None) -> None:
     table("Waiting", ["", "measured"], [
         ["a run in the panes, over the same run in batch", f"{panes:.2f}"],
         ["launch, one update and exit", f"{1e3 * launch:.1f} ms"],
-        ["Pendulum-v1 to -200, median of 20 seeds", f"{1e3 * solve:.1f} ms"],
-        ["the same, over JAX's time for 3.5 million steps", f"{solve * jax / 3.5e6:.3f}" if jax else "-"]])
+        ["Pendulum-v1 to -200, median of 20 seeds", f"{1e3 * solve:.1f} ms"]])
 
 
 def at_odd_sizes() -> None:
@@ -125,34 +154,13 @@ def at_odd_sizes() -> None:
         ("hidden=256,256", 1e5), ("H=5", 4e6), ("H=100000", 6e6)]]
     cases += [(f"{task}, {name}", f"env {task}; algo {name}; run {amount}steps") for task, name, amount in [
         ("Acrobot-v1", "pg", 2e6), ("lqr", "pg", 4e6), ("Taxi-v3", "pg", 2e6), ("Taxi-v3", "npg", 2e6),
-        ("garnet states=5000", "pg", 2e6), ("CartPole-v1", "ppo", 1e6)]]
+        ("CartPole-v1", "ppo", 1e6)]]
     table("Other sizes and tasks, one core", ["work", "speed over the first row's", "peak MB"],
           ([name, f"{rate(commands) / usual:.3f}", f"{session(commands).megabytes:.0f}"]
            for name, commands in cases))
 
 
-def of_looking() -> None:
-    trained = "env cartpole; run"
-    whole_run = median(lambda: float(last(trained)["seconds"]))
-    without = median(lambda: session(trained).seconds, 11)
-    commands = ["probe", "eval 1000", "back 1", "save w.plgw", "export h.csv", "export f.svg"]
-
-    def share(command: str) -> float:
-        seconds = median(lambda: session(f"{trained}; {command}").seconds, 11)
-        return max(0, seconds - without) / whole_run
-
-    table("A command's time over that of the default run, one core", ["command", "ratio"],
-          ([command, f"{share(command):.2f}"] for command in commands))
-
-
-def main() -> None:
-    jax = beside_jax()
-    over_threads()
-    between_algorithms()
-    responsiveness(jax)
-    at_odd_sizes()
-    of_looking()
-
-
 if __name__ == "__main__":
-    main()
+    for part in [beside_jax, of_costly_updates, over_threads, between_algorithms, responsiveness, at_odd_sizes]:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()
