@@ -98,14 +98,10 @@ void PLG_ISA_NAME(plg_net_accumulate)(const struct plg_net *net, struct plg_net_
             add_layer(net, l, false, scratch);
 }
 
-/* Adds no more than `count` of them. */
-LANES_INLINE void add_lanes(vf x, size_t count, double *to)
+LANES_INLINE void add_floats(const float *from, size_t count, double *to)
 {
-    if (count >= LANES)
-        vf_add_to_doubles(to, x);
-    else
-        for (size_t lane = 0; lane < count; lane++)
-            to[lane] += x[lane];
+    for (size_t j = 0; j < count; j++)
+        to[j] += from[j];
 }
 
 void PLG_ISA_NAME(plg_net_drain)(const struct plg_net *net, struct plg_net_scratch *scratch,
@@ -117,24 +113,19 @@ void PLG_ISA_NAME(plg_net_drain)(const struct plg_net *net, struct plg_net_scrat
         vf *sums = (vf *)(scratch->sums + net->first_sum[l]);
         double *to = gradient + net->first_parameter[l];
         if (plg_net_is_wide(net, l)) {
-            for (size_t i = 0; i < inputs; i++, sums += pitch, to += outputs)
-                for (size_t j = 0; j < pitch; j++) {
-                    add_lanes(sums[j], outputs - j * LANES, to + j * LANES);
-                    sums[j] = vf_all(0);
-                }
-            continue;
-        }
-        for (size_t j = 0; j < inputs * outputs; j += LANES) {
-            const size_t left = inputs * outputs - j;
-            vf square[LANES];
+            for (size_t i = 0; i < inputs; i++)
+                add_floats((const float *)(sums + i * pitch), outputs, to + i * outputs);
+        } else {
+            for (size_t j = 0; j < inputs * outputs; j += LANES) {
+                vf square[LANES];
 #pragma GCC unroll 16
-            for (size_t k = 0; k < LANES; k++) {
-                square[k] = sums[j + k];
-                if (k < left)
-                    sums[j + k] = vf_all(0);
+                for (size_t k = 0; k < LANES; k++)
+                    square[k] = sums[j + k];
+                sums[j / LANES] = vf_sum_each(square);
             }
-            add_lanes(vf_sum_each(square), left, to + j);
+            add_floats((const float *)sums, inputs * outputs, to);
         }
+        memset(sums, 0, inputs * pitch * sizeof *sums);
     }
 }
 
