@@ -35,8 +35,21 @@ LANES_INLINE vf if_taken(const struct plg_tile *tile, size_t k, size_t i, vf val
     return vf_select(vf_load(tile->action + i) == (float)k, value, vf_all(0));
 }
 
+/* u > π_0 just where z_1 - z_0 > log((1 - u)/u), and that log need not wait for the network. */
+static void act_on_two(const struct plg_tile *tile, const union plg_noise *noise)
+{
+    for (size_t i = 0; i < tile->count; i += LANES) {
+        const vf u = vf_load(noise + i), gap = output_at(tile, 1, i) - output_at(tile, 0, i);
+        vf_store(tile->action + i, vf_select(gap > vf_log((1 - u) / u), vf_all(1), vf_all(0)));
+    }
+}
+
 static void act(const struct plg_tile *tile, const union plg_noise *noise)
 {
+    if (tile->outputs == 2) {
+        act_on_two(tile, noise);
+        return;
+    }
     for (size_t i = 0; i < tile->count; i += LANES) {
         vf left = normalise(tile, i).total * vf_load(noise + i), action = {0};
         for (size_t k = 0; k + 1 < tile->outputs; k++) {
