@@ -23,7 +23,7 @@ void plg_prefer_large_pages(void *start, size_t bytes)
 
 void *plg_arena_alloc_filled(struct plg_arena *arena, size_t count, size_t size)
 {
-    if (count < LARGE_PAGE / 2 / size || count > PLG_ARENA_LIMIT / size)
+    if (count < LARGE_PAGE / 4 / size || count > PLG_ARENA_LIMIT / size)
         return plg_arena_alloc(arena, count, size);
     const size_t pages = (count * size + LARGE_PAGE - 1) / LARGE_PAGE + 1;
     char *start = plg_arena_alloc(arena, pages, LARGE_PAGE);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/pages.h"
 #include "base/vector.h"
 
 /* Kernels may read a square of vectors past the end of an array. */
@@ -47,7 +48,7 @@ struct plg_net_memory plg_net_memory(const struct plg_net *net, size_t samples,
     const size_t capacity = plg_round_up(plg_min(samples, most_floats / net->units), PLG_TILE);
     return (struct plg_net_memory){
         .weights = PLG_NEW(arena, float, net->parameters),
-        .activations = PLG_NEW(arena, float, (capacity + PLG_TILE) * net->units + OVERHANG),
+        .activations = PLG_NEW_FILLED(arena, float, (capacity + PLG_TILE) * net->units + OVERHANG),
         .capacity = capacity};
 }
 

@@ -53,7 +53,7 @@ def jax(task: str, hidden: str, batch: int, horizon: int, updates: int) -> Resul
         arguments.append("--avx2")
     python = os.environ.get("POLGRAD_PYTHON", sys.executable)
     tries = [subprocess.run([python, PEER, *arguments, "--chunk", chunk], capture_output=True, check=False)
-             for chunk in ["512", "1024"]]
+             for chunk in ["1024", "4096"]]
     return max((json.loads(peer.stdout) for peer in tries if peer.returncode == 0),
                key=lambda report: report["steps_per_s"], default=None)
 
