@@ -218,27 +218,13 @@ static void append(const struct plg_net *net, const struct plg_net_scratch *scra
     memory->known += scratch->count;
 }
 
-LANES_INLINE struct product with_inputs(struct product p, size_t inputs)
-{
-    p.inputs = p.out_step = inputs;
-    return p;
-}
-
 static void backward(const struct plg_net *net, const float *weights,
                      struct plg_net_scratch *scratch)
 {
     copy_in(net, scratch->count, scratch->cotangent, scratch->deltas);
-    for (size_t l = net->layers - 1; l > 0; l--) {
-        const struct product layer =
-            layer_backward(net, l, weights, scratch, scratch->deltas, scratch->deltas);
-        /* The calls are alike, but the compiler leaves out a loop where it knows the count. */
-        if (layer.inputs == 1 && layer.activation == PLG_TANH)
-            multiply(with_inputs(layer, 1), FINISH_SLOPE);
-        else if (layer.inputs == 2 && layer.activation == PLG_TANH)
-            multiply(with_inputs(layer, 2), FINISH_SLOPE);
-        else
-            multiply(layer, FINISH_SLOPE);
-    }
+    for (size_t l = net->layers - 1; l > 0; l--)
+        multiply(layer_backward(net, l, weights, scratch, scratch->deltas, scratch->deltas),
+                 FINISH_SLOPE);
 }
 
 static void dots(const struct plg_net *net, const float *v, const struct plg_net_scratch *scratch,
@@ -332,6 +318,7 @@ const struct plg_net_kernels PLG_ISA_NAME(plg_net_kernels) = {
     .rows = PLG_ISA_NAME(plg_net_rows),
     .dots = dots,
     .scale_deltas = scale_deltas,
+    .add_gradient = PLG_ISA_NAME(plg_net_add_gradient),
     .drain = PLG_ISA_NAME(plg_net_drain),
     .forward_slopes = forward_slopes,
     .accumulate_slopes = accumulate_slopes,

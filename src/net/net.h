@@ -75,6 +75,9 @@ struct plg_net_kernels {
     /* Writes the deltas that the cotangent would have left, were each sample's times its factor. */
     void (*scale_deltas)(const struct plg_net *net, const struct plg_net_scratch *scratch,
                          const float *factors, float *deltas);
+    /* Does what `backward` and then `accumulate` would to the sums, but may leave no deltas. */
+    void (*add_gradient)(const struct plg_net *net, const float *weights,
+                         struct plg_net_scratch *scratch);
     /* Adds the running sums to `gradient`, and clears them. */
     void (*drain)(const struct plg_net *net, struct plg_net_scratch *scratch, double *gradient);
 

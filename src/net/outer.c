@@ -98,6 +98,63 @@ void PLG_ISA_NAME(plg_net_accumulate)(const struct plg_net *net, struct plg_net_
             add_layer(net, l, false, scratch);
 }
 
+enum { FEW_INPUTS = 6, FEW_OUTPUTS = 3 };
+
+/* With one tanh layer between few inputs and few outputs, all the sums of a hidden unit fit in the
+ * registers, and its deltas need never be stored. */
+LANES_INLINE void add_units(const struct plg_net *net, size_t inputs, size_t outputs,
+                            const float *weights, const struct plg_net_scratch *scratch)
+{
+    const size_t width = net->width[1], units = net->units, count = scratch->count;
+    const float *cotangent = scratch->cotangent, *last = weights + net->first_parameter[1];
+    const vf *tile = (const vf *)scratch->activations;
+    vf *first_sums = (vf *)scratch->sums, *last_sums = (vf *)(scratch->sums + net->first_sum[1]);
+    for (size_t j = 0; j < width; j++) {
+        vf into[FEW_INPUTS + 1] = {0}, out_of[FEW_OUTPUTS] = {0};
+        const vf *in = tile;
+        for (size_t s = 0; s < count; s += LANES, in += units) {
+            const vf unit = in[inputs + 1 + j];
+            vf delta = {0};
+            for (size_t k = 0; k < outputs; k++) {
+                const vf c = vf_load(cotangent + k * PLG_TILE + s);
+                delta += last[j * outputs + k] * c;
+                out_of[k] += unit * c;
+            }
+            delta *= 1 - unit * unit;
+            for (size_t i = 0; i <= inputs; i++)
+                into[i] += in[i] * delta;
+        }
+        for (size_t i = 0; i <= inputs; i++)
+            first_sums[i * width + j] += into[i];
+        for (size_t k = 0; k < outputs; k++)
+            last_sums[j * outputs + k] += out_of[k];
+    }
+    for (size_t k = 0; k < outputs; k++) {
+        vf bias = {0};
+        for (size_t s = 0; s < count; s += LANES)
+            bias += vf_load(cotangent + k * PLG_TILE + s);
+        last_sums[width * outputs + k] += bias;
+    }
+}
+
+void PLG_ISA_NAME(plg_net_add_gradient)(const struct plg_net *net, const float *weights,
+                                        struct plg_net_scratch *scratch)
+{
+    if (net->layers != 2 || net->activation != PLG_TANH || net->width[0] > FEW_INPUTS ||
+        net->width[2] > FEW_OUTPUTS) {
+        net->kernels->backward(net, weights, scratch);
+        net->kernels->accumulate(net, scratch);
+        return;
+    }
+    /* Unrolled, these loops give each pair of counts a kernel of its own. */
+#pragma GCC unroll 8
+    for (size_t inputs = 0; inputs <= FEW_INPUTS; inputs++)
+#pragma GCC unroll 4
+        for (size_t outputs = 1; outputs <= FEW_OUTPUTS; outputs++)
+            if (net->width[0] == inputs && net->width[2] == outputs)
+                add_units(net, inputs, outputs, weights, scratch);
+}
+
 LANES_INLINE void add_floats(const float *from, size_t count, double *to)
 {
     for (size_t j = 0; j < count; j++)

@@ -197,18 +197,26 @@ static void log_probability(const struct plg_frozen *frozen, const struct plg_sa
     }
 }
 
-/* Takes c (1 if NULL) times the tile's rows back through the network. */
+/* Gives the network the cotangent of c (1 if NULL) times the tile's rows. */
+static void put_cotangent(const struct plg_frozen *frozen, const struct plg_tile *tile,
+                          const struct plg_row_request *request, const float *c,
+                          struct network_scratch *scratch)
+{
+    for (size_t i = 0; i < tile->count; i += LANES)
+        vf_store(scratch->per_sample + i,
+                 vf_first(c ? vf_load(c + i) : vf_all(1), tile->count - i));
+    network_of(frozen)->head->cotangent(tile, request, scratch->per_sample, scratch->net.cotangent);
+}
+
+/* Does that, and takes it back through the network. */
 static void pull_back(const struct plg_frozen *frozen, const struct plg_tile *tile,
                       const struct plg_row_request *request, const float *c,
                       struct network_scratch *scratch)
 {
-    const struct network *network = network_of(frozen);
+    const struct plg_net *net = &network_of(frozen)->net;
     const struct weights *weights = frozen->data;
-    for (size_t i = 0; i < tile->count; i += LANES)
-        vf_store(scratch->per_sample + i,
-                 vf_first(c ? vf_load(c + i) : vf_all(1), tile->count - i));
-    network->head->cotangent(tile, request, scratch->per_sample, scratch->net.cotangent);
-    network->net.kernels->backward(&network->net, weights->net, &scratch->net);
+    put_cotangent(frozen, tile, request, c, scratch);
+    net->kernels->backward(net, weights->net, &scratch->net);
 }
 
 static double tile_sum(const float *values, const float *weights, size_t count)
@@ -225,13 +233,14 @@ static void score_sum(const struct plg_frozen *frozen, const struct plg_samples 
 {
     const struct network *network = network_of(frozen);
     const struct plg_net *net = &network->net;
+    const struct weights *weights = frozen->data;
     const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
     struct network_scratch *scratch = own;
     struct plg_net_memory *memory = recall(frozen, scratch, NULL);
     for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
         const struct plg_tile tile = evaluate(frozen, samples, first, memory, scratch);
-        pull_back(frozen, &tile, &scores, c + first, scratch);
-        net->kernels->accumulate(net, &scratch->net);
+        put_cotangent(frozen, &tile, &scores, c + first, scratch);
+        net->kernels->add_gradient(net, weights->net, &scratch->net);
         for (size_t k = 0; k < network->learned_sigmas; k++)
             gradient[net->parameters + k] += tile_sum(tile.spare + k * PLG_TILE, NULL, tile.count);
     }

@@ -154,8 +154,7 @@ static void fit_minibatch(const struct plg_baseline *baseline, const struct plg_
         const double target = (visits->target[first + i] - left[i] * mean) / spread;
         scratch->cotangent[i] = left[i] * ((float)target - left[i] * scratch->output[i]);
     }
-    net->kernels->backward(net, critic->weights, scratch);
-    net->kernels->accumulate(net, scratch);
+    net->kernels->add_gradient(net, critic->weights, scratch);
     plg_zero(net->parameters, critic->gradient);
     net->kernels->drain(net, scratch, critic->gradient);
     plg_stepper_step(&critic->adam, baseline->critic.eta, critic->gradient, critic->theta);
