@@ -1,6 +1,7 @@
 #include "base/pages.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { LARGE_PAGE = 2 << 20 };
@@ -18,6 +19,22 @@ void plg_prefer_large_pages(void *start, size_t bytes)
         madvise((char *)start + before, (bytes - before) / LARGE_PAGE * LARGE_PAGE, MADV_HUGEPAGE);
 #else
     (void)start, (void)bytes;
+#endif
+}
+
+void plg_expect_growth(size_t before, size_t after)
+{
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE = 4096, AHEAD = 30 * PAGE }; /* malloc() maps a larger block by itself */
+    if (before / AHEAD == after / AHEAD || after - before > AHEAD / 2)
+        return;
+    /* The pages stay with the addresses, from which malloc() then cuts the small blocks. */
+    char *ahead = malloc(AHEAD);
+    if (ahead)
+        madvise(ahead - (uintptr_t)ahead % PAGE, AHEAD, MADV_POPULATE_WRITE);
+    free(ahead);
+#else
+    (void)before, (void)after;
 #endif
 }
 
