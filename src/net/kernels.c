@@ -1,100 +1,7 @@
 /* The network on vector lanes, one sample in each. A tile is stored as [vector][unit], so that
  * every product is a scalar weight times a vector, whatever the widths. */
-#include "base/lanes.h"
+#include "net/multiply.h"
 #include "net/outer.h"
-
-enum { BLOCK = 8 }; /* independent sums, enough to hide the latency of a multiply-add */
-
-enum finish {
-    FINISH_PLAIN,
-    FINISH_TANH,
-    FINISH_RELU,
-    FINISH_SLOPE,
-    FINISH_ADD,
-    FINISH_ADD_SLOPE,
-    FINISH_DOT /* adds up each sum times its factor, in a vector of `out` for each of the tile's */
-};
-
-/* out[j] = finish(bias[j] + Σ_i weights[i * in_step + j * out_step] * in[i]), for each vector. */
-struct product {
-    const float *weights, *bias;
-    size_t in_step, out_step, inputs, outputs;
-    size_t vectors, units;
-    const vf *in;
-    const vf *factors; /* the units whose slopes multiply the sums, or a dot's other side */
-    enum plg_activation activation;
-    vf *out;
-};
-
-/* The slope of a hidden unit, from its value. */
-LANES_INLINE vf slope_of(enum plg_activation activation, vf unit)
-{
-    return activation == PLG_RELU ? vf_select(unit > 0, vf_all(1), vf_all(0)) : 1 - unit * unit;
-}
-
-LANES_INLINE void put(const struct product *p, enum finish finish, size_t j, vf sum, vf *dot)
-{
-    if (finish == FINISH_TANH)
-        sum = vf_tanh(sum);
-    if (finish == FINISH_RELU)
-        sum = vf_max(vf_all(0), sum);
-    if (finish == FINISH_SLOPE || finish == FINISH_ADD_SLOPE)
-        sum *= slope_of(p->activation, p->factors[j]);
-    if (finish == FINISH_ADD || finish == FINISH_ADD_SLOPE)
-        sum += p->out[j];
-    if (finish == FINISH_DOT)
-        *dot += sum * p->factors[j];
-    else
-        p->out[j] = sum;
-}
-
-LANES_INLINE vf single_output(const struct product *p, size_t j)
-{
-    const float *weights = p->weights + j * p->out_step;
-    vf sums[4] = {vf_all(p->bias ? p->bias[j] : 0)};
-    size_t i = 0;
-    for (; i + 4 <= p->inputs; i += 4)
-        for (size_t k = 0; k < 4; k++)
-            sums[k] += weights[(i + k) * p->in_step] * p->in[i + k];
-    for (; i < p->inputs; i++)
-        sums[0] += weights[i * p->in_step] * p->in[i];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
-
-LANES_INLINE void multiply_vector(const struct product *p, enum finish finish)
-{
-    vf dots[4] = {0};
-    size_t j = 0;
-    for (; j + BLOCK <= p->outputs; j += BLOCK) {
-        vf sums[BLOCK];
-#pragma GCC unroll 8
-        for (size_t k = 0; k < BLOCK; k++)
-            sums[k] = vf_all(p->bias ? p->bias[j + k] : 0);
-        const float *weights = p->weights + j * p->out_step;
-        for (size_t i = 0; i < p->inputs; i++, weights += p->in_step)
-#pragma GCC unroll 8
-            for (size_t k = 0; k < BLOCK; k++)
-                sums[k] += weights[k * p->out_step] * p->in[i];
-#pragma GCC unroll 8
-        for (size_t k = 0; k < BLOCK; k++)
-            put(p, finish, j + k, sums[k], &dots[k % 4]);
-    }
-    for (; j < p->outputs; j++)
-        put(p, finish, j, single_output(p, j), dots);
-    if (finish == FINISH_DOT)
-        *p->out += (dots[0] + dots[1]) + (dots[2] + dots[3]);
-}
-
-LANES_INLINE void multiply(struct product p, enum finish finish)
-{
-    for (size_t v = 0; v < p.vectors; v++) {
-        multiply_vector(&p, finish);
-        p.in += p.units;
-        p.out += finish == FINISH_DOT ? 1 : p.units;
-        if (finish == FINISH_SLOPE || finish == FINISH_ADD_SLOPE || finish == FINISH_DOT)
-            p.factors += p.units;
-    }
-}
 
 LANES_INLINE size_t vectors_of(size_t count)
 {
@@ -116,6 +23,7 @@ LANES_INLINE struct product layer_forward(const struct plg_net *net, size_t l, c
                             .vectors = vectors,
                             .units = net->units,
                             .in = (const vf *)in + net->first_unit[l],
+                            .activation = net->activation,
                             .out = (vf *)out + net->first_unit[l + 1]};
 }
 
@@ -191,6 +99,8 @@ static void forward(const struct plg_net *net, const float *weights, const float
             layer_forward(net, l, weights, vectors_of(count) - known, units, units);
         if (l + 1 == net->layers)
             multiply(layer, FINISH_PLAIN);
+        else if (scratch->acts && count <= LANES / 4 && layer.outputs % (2 * LANES) == 0)
+            multiply_across(layer, count);
         else if (net->activation == PLG_RELU)
             multiply(layer, FINISH_RELU);
         else

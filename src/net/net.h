@@ -36,6 +36,7 @@ struct plg_net_scratch {
     /* So many of the activations' samples are from the weights that `forward` will be given. It
      * works them out again only if their inputs differ. */
     size_t known;
+    bool acts; /* then `forward` may leave any values in the lanes past `count` */
 };
 
 /* The activations of a list of samples at one set of weights. Finding them costs a third of a

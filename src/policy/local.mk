@@ -7,4 +7,5 @@ libpolgrad_a_SOURCES += \
 lane_sources += \
 	src/policy/gaussian.c \
 	src/policy/network.c \
+	src/policy/network_products.c \
 	src/policy/softmax.c

@@ -1,32 +1,6 @@
 #include "policy/network.h"
 
-#include "base/vector.h"
-#include "policy/head.h"
-
-struct network {
-    struct plg_net net;
-    const struct plg_head *head;
-    size_t outputs, learned_sigmas;
-    double log_sigma, hidden_gain, output_gain;
-};
-
-struct weights {
-    float *net;
-    struct plg_spread *spread;
-};
-
-struct network_scratch {
-    struct plg_net_scratch net;
-    struct plg_net_memory memories[2]; /* the second is for the other policy of a KL */
-    struct plg_net_memory *list;       /* that `act` adds to, if any */
-    float *spare, *other_output;
-    float per_sample[PLG_TILE];
-};
-
-static const struct network *network_of(const struct plg_frozen *frozen)
-{
-    return frozen->policy->data;
-}
+#include "policy/network_tiles.h"
 
 static void *alloc_frozen(const struct plg_policy *policy, struct plg_arena *arena)
 {
@@ -121,33 +95,6 @@ static struct plg_net_memory *recall(const struct plg_frozen *frozen,
     return memory;
 }
 
-/* Runs the network on the tile of samples that begins at `first`, wherever the scratch points. */
-static struct plg_tile run_network(const struct plg_frozen *frozen,
-                                   const struct plg_samples *samples, size_t first,
-                                   struct network_scratch *scratch)
-{
-    const struct network *network = network_of(frozen);
-    const struct weights *weights = frozen->data;
-    const size_t count = plg_min(PLG_TILE, samples->count - first);
-    network->net.kernels->forward(&network->net, weights->net, samples->observation + first,
-                                  samples->stride, count, &scratch->net);
-    return (struct plg_tile){count,           network->outputs,        scratch->net.output,
-                             weights->spread, samples->action + first, samples->stride,
-                             scratch->spare};
-}
-
-/* Tiles are taken in order, so the memory knows every sample before this one that fits. */
-static struct plg_tile evaluate(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                                size_t first, struct plg_net_memory *memory,
-                                struct network_scratch *scratch)
-{
-    plg_net_seek(&network_of(frozen)->net, memory, first, &scratch->net);
-    const struct plg_tile tile = run_network(frozen, samples, first, scratch);
-    const size_t end = first + plg_round_up(tile.count, LANES);
-    memory->known = plg_max(memory->known, plg_min(end, memory->capacity));
-    return tile;
-}
-
 static void list_acts(const struct plg_frozen *frozen, void *own)
 {
     struct network_scratch *scratch = own;
@@ -165,6 +112,7 @@ static void act(const struct plg_frozen *frozen, const struct plg_samples *sampl
     /* A few samples are found again in full vectors faster than they are copied. */
     if (list && (list->known + samples->count > list->capacity || 3 * samples->count < LANES))
         list = scratch->list = NULL;
+    scratch->net.acts = true;
     for (size_t first = 0; first < samples->count; first += PLG_TILE) {
         const bool in_place = list && list->known % LANES == 0;
         plg_net_seek(&network->net, in_place ? list : scratch->memories,
@@ -179,12 +127,7 @@ static void act(const struct plg_frozen *frozen, const struct plg_samples *sampl
         else if (list)
             network->net.kernels->append(&network->net, &scratch->net, list);
     }
-}
-
-static bool goes_on(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                    size_t first)
-{
-    return first < samples->count && !plg_cancelled(frozen->cancel);
+    scratch->net.acts = false;
 }
 
 static void log_probability(const struct plg_frozen *frozen, const struct plg_samples *samples,
@@ -195,37 +138,6 @@ static void log_probability(const struct plg_frozen *frozen, const struct plg_sa
         const struct plg_tile tile = evaluate(frozen, samples, first, memory, scratch);
         network_of(frozen)->head->log_probability(&tile, out + first);
     }
-}
-
-/* Gives the network the cotangent of c (1 if NULL) times the tile's rows. */
-static void put_cotangent(const struct plg_frozen *frozen, const struct plg_tile *tile,
-                          const struct plg_row_request *request, const float *c,
-                          struct network_scratch *scratch)
-{
-    for (size_t i = 0; i < tile->count; i += LANES)
-        vf_store(scratch->per_sample + i,
-                 vf_first(c ? vf_load(c + i) : vf_all(1), tile->count - i));
-    network_of(frozen)->head->cotangent(tile, request, scratch->per_sample, scratch->net.cotangent);
-}
-
-/* Does that, and takes it back through the network. */
-static void pull_back(const struct plg_frozen *frozen, const struct plg_tile *tile,
-                      const struct plg_row_request *request, const float *c,
-                      struct network_scratch *scratch)
-{
-    const struct plg_net *net = &network_of(frozen)->net;
-    const struct weights *weights = frozen->data;
-    put_cotangent(frozen, tile, request, c, scratch);
-    net->kernels->backward(net, weights->net, &scratch->net);
-}
-
-static double tile_sum(const float *values, const float *weights, size_t count)
-{
-    vf sum = {0};
-    for (size_t i = 0; i < count; i += LANES)
-        sum +=
-            vf_first(vf_load(values + i) * (weights ? vf_load(weights + i) : vf_all(1)), count - i);
-    return vf_sum(sum);
 }
 
 static void score_sum(const struct plg_frozen *frozen, const struct plg_samples *samples,
@@ -305,164 +217,6 @@ static double sigma(const struct plg_frozen *frozen)
     return frozen->policy->env->actions ? NAN : weights->spread[0].sigma;
 }
 
-/* A sample's row is an outer product of activations and deltas in each layer, so those are kept. */
-struct row_scratch {
-    struct network_scratch *values;
-    struct plg_net_memory memory;
-    float *deltas, *for_log_sigma; /* laid out as the memory is */
-    float *scaled_deltas;          /* of one tile */
-};
-
-static void *alloc_row_scratch(const struct plg_policy *policy, size_t samples,
-                               struct plg_arena *arena)
-{
-    const struct network *network = policy->data;
-    struct network_scratch *values = alloc_scratch(policy, arena);
-    struct row_scratch *scratch = PLG_NEW(arena, struct row_scratch, 1);
-    const struct plg_net_memory memory = plg_net_memory(&network->net, samples, arena);
-    const size_t room = memory.capacity + PLG_TILE;
-    if (!arena->failed)
-        *scratch = (struct row_scratch){
-            values, memory, PLG_NEW(arena, float, room * network->net.units),
-            PLG_NEW(arena, float, room * network->outputs), values->net.deltas};
-    return scratch;
-}
-
-/* Points the scratch at the rows of the tile that begins at `first`. */
-static void factor_rows(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                        size_t first, const struct plg_row_product *product,
-                        struct row_scratch *rows)
-{
-    const struct network *network = network_of(frozen);
-    struct network_scratch *scratch = rows->values;
-    const size_t place = plg_min(first, rows->memory.capacity);
-    scratch->net.deltas = rows->deltas + place * network->net.units;
-    scratch->spare = rows->for_log_sigma + place * network->outputs;
-    if (first < rows->memory.known) {
-        plg_net_seek(&network->net, &rows->memory, first, &scratch->net);
-        scratch->net.count = plg_min(PLG_TILE, samples->count - first);
-        return;
-    }
-    const struct plg_tile tile = evaluate(frozen, samples, first, &rows->memory, scratch);
-    const struct plg_row_request request = {.kind = product->kind, .signs = product->signs + first};
-    pull_back(frozen, &tile, &request, NULL, scratch);
-}
-
-static void row_product(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                        const struct plg_row_product *product, void *own)
-{
-    const struct network *network = network_of(frozen);
-    const struct plg_net *net = &network->net;
-    struct row_scratch *rows = own;
-    struct network_scratch *scratch = rows->values;
-    float *along = scratch->per_sample;
-    if (!product->again)
-        rows->memory.known = 0;
-    for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
-        factor_rows(frozen, samples, first, product, rows);
-        const size_t count = scratch->net.count;
-        if (product->v)
-            net->kernels->dots(net, product->v, &scratch->net, along);
-        for (size_t i = 0; i < count; i += LANES) {
-            vf sum = product->v ? vf_load(along + i) : vf_all(0);
-            for (size_t k = 0; product->v && k < network->learned_sigmas; k++)
-                sum += product->v[net->parameters + k] * vf_load(scratch->spare + k * PLG_TILE + i);
-            if (product->y)
-                sum += vf_load(product->y + first + i);
-            vf_store(along + i, vf_first(sum * vf_load(product->weight + first + i), count - i));
-        }
-        net->kernels->scale_deltas(net, &scratch->net, along, rows->scaled_deltas);
-        scratch->net.deltas = rows->scaled_deltas;
-        net->kernels->accumulate(net, &scratch->net);
-        for (size_t k = 0; k < network->learned_sigmas; k++)
-            product->sum[net->parameters + k] +=
-                tile_sum(scratch->spare + k * PLG_TILE, along, count);
-    }
-    net->kernels->drain(net, &scratch->net, product->sum);
-}
-
-struct slope_scratch {
-    struct network_scratch *values;
-    struct plg_net_slopes net;
-    float *log_sigma; /* [outputs]; 0 unless σ is learned */
-};
-
-static void *alloc_slope_scratch(const struct plg_policy *policy, struct plg_arena *arena)
-{
-    const struct network *network = policy->data;
-    struct slope_scratch *scratch = PLG_NEW(arena, struct slope_scratch, 1);
-    if (scratch)
-        *scratch = (struct slope_scratch){
-            alloc_scratch(policy, arena),
-            {PLG_NEW(arena, float, network->net.parameters), plg_net_scratch(&network->net, arena)},
-            PLG_NEW(arena, float, network->outputs)};
-    return scratch;
-}
-
-static void load_direction(const struct network *network, const double *v,
-                           struct slope_scratch *slopes)
-{
-    plg_net_load(&network->net, v, slopes->net.direction);
-    for (size_t k = 0; k < network->learned_sigmas; k++)
-        slopes->log_sigma[k] = (float)v[network->net.parameters + k];
-}
-
-static struct plg_tile evaluate_slopes(const struct plg_frozen *frozen,
-                                       const struct plg_samples *samples, size_t first,
-                                       struct slope_scratch *slopes)
-{
-    const struct plg_net *net = &network_of(frozen)->net;
-    const struct weights *weights = frozen->data;
-    const struct plg_tile tile = run_network(frozen, samples, first, slopes->values);
-    net->kernels->forward_slopes(net, weights->net, &slopes->values->net, &slopes->net);
-    return tile;
-}
-
-static void score_dots(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                       const double *v, float *out, void *own)
-{
-    const struct network *network = network_of(frozen);
-    const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
-    struct slope_scratch *slopes = own;
-    float *ones = slopes->values->per_sample, *cotangent = slopes->values->net.cotangent;
-    load_direction(network, v, slopes);
-    for (size_t i = 0; i < PLG_TILE; i++)
-        ones[i] = 1;
-    for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
-        const struct plg_tile tile = evaluate_slopes(frozen, samples, first, slopes);
-        network->head->cotangent(&tile, &scores, ones, cotangent);
-        for (size_t i = 0; i < tile.count; i += LANES) {
-            vf sum = {0};
-            for (size_t k = 0, at = i; k < tile.outputs; k++, at += PLG_TILE)
-                sum += vf_load(cotangent + at) * vf_load(slopes->net.net.output + at) +
-                       vf_load(tile.spare + at) * slopes->log_sigma[k];
-            vf_store(out + first + i, sum);
-        }
-    }
-}
-
-static void hessian_sum(const struct plg_frozen *frozen, const struct plg_samples *samples,
-                        const float *c, const double *v, double *product, void *own)
-{
-    const struct network *network = network_of(frozen);
-    const struct plg_net *net = &network->net;
-    const struct weights *weights = frozen->data;
-    const struct plg_row_request scores = {.kind = PLG_ROW_SCORE};
-    struct slope_scratch *slopes = own;
-    struct network_scratch *scratch = slopes->values;
-    load_direction(network, v, slopes);
-    for (size_t first = 0; goes_on(frozen, samples, first); first += PLG_TILE) {
-        const struct plg_tile tile = evaluate_slopes(frozen, samples, first, slopes);
-        pull_back(frozen, &tile, &scores, c + first, scratch);
-        network->head->cotangent_slope(&tile, slopes->net.net.output, slopes->log_sigma,
-                                       scratch->per_sample, slopes->net.net.cotangent);
-        net->kernels->accumulate_slopes(net, weights->net, &scratch->net, &slopes->net);
-        for (size_t k = 0; k < network->learned_sigmas; k++)
-            product[net->parameters + k] += tile_sum(tile.spare + k * PLG_TILE, NULL, tile.count);
-    }
-    net->kernels->drain(net, &scratch->net, product);
-}
-
 static const struct plg_policy_kernels kernels = {
     .alloc_frozen = alloc_frozen,
     .alloc_scratch = alloc_scratch,
@@ -479,11 +233,11 @@ static const struct plg_policy_kernels kernels = {
     .kl = kl,
     .entropy = entropy,
     .sigma = sigma,
-    .alloc_row_scratch = alloc_row_scratch,
-    .row_product = row_product,
-    .alloc_slope_scratch = alloc_slope_scratch,
-    .score_dots = score_dots,
-    .hessian_sum = hessian_sum,
+    .alloc_row_scratch = PLG_ISA_NAME(plg_network_alloc_row_scratch),
+    .row_product = PLG_ISA_NAME(plg_network_row_product),
+    .alloc_slope_scratch = PLG_ISA_NAME(plg_network_alloc_slope_scratch),
+    .score_dots = PLG_ISA_NAME(plg_network_score_dots),
+    .hessian_sum = PLG_ISA_NAME(plg_network_hessian_sum),
 };
 
 enum plg_status PLG_ISA_NAME(plg_network_policy)(const struct plg_env *env,

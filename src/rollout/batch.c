@@ -205,11 +205,20 @@ static struct plg_sampler_worker alloc_worker(const struct plg_sampler_spec *spe
         .block = plg_block_alloc(spec->policy, spec->horizon, block_size, arena)};
     if (worker.block && spec->baseline)
         worker.weights = plg_weights_alloc(worker.block, spec->baseline, spec->more_arrays, arena);
-    if (spec->baseline)
-        plg_add_memory(spec->policy, block_size * spec->horizon, worker.block->scratch, arena);
     if (spec->hessian)
         worker.slope_scratch = spec->policy->kernels->alloc_slope_scratch(spec->policy, arena);
     return worker;
+}
+
+/* The gradient's pass then has the activations of the rollout. */
+static void add_memories(const struct plg_sampler_spec *spec, struct plg_sampler_worker *workers,
+                         size_t count, struct plg_arena *arena)
+{
+    for (size_t i = 0; spec->baseline && i < count && !arena->failed; i++) {
+        const struct plg_block *block = workers[i].block;
+        plg_add_memory(spec->policy, block->most_trajectories * spec->horizon, block->scratch,
+                       arena);
+    }
 }
 
 static struct plg_block_sums alloc_slot(const struct plg_sampler_spec *spec, size_t block_size,
@@ -246,19 +255,25 @@ struct plg_sampler plg_sampler_alloc(const struct plg_sampler_spec *spec, struct
     const double slot_bytes = arena->wanted - before;
     sampler.workers[0] = alloc_worker(spec, block_size, arena);
     const double worker_bytes = arena->wanted - before + (SLOTS_PER_WORKER - 1) * slot_bytes;
-    loop->worker_count = plg_min(loop->worker_count, 1 + (size_t)(HELPERS_BYTES / worker_bytes));
+    const double without_memory = arena->wanted;
+    add_memories(spec, sampler.workers, 1, arena);
+    const double helper_bytes = worker_bytes + arena->wanted - without_memory;
+    loop->worker_count = plg_min(loop->worker_count, 1 + (size_t)(HELPERS_BYTES / helper_bytes));
     loop->slot_count =
         loop->worker_count > 1 ? plg_min(SLOTS_PER_WORKER * loop->worker_count, blocks) : 1;
     for (size_t i = 1; i < loop->worker_count; i++)
         sampler.workers[i] = alloc_worker(spec, block_size, arena);
     for (size_t i = 1; i <= loop->slot_count; i++)
         sampler.slots[i] = alloc_slot(spec, block_size, arena);
+    add_memories(spec, sampler.workers + 1, loop->worker_count - 1, arena);
     if (!spec->again)
         return sampler;
     sampler.kept_count = plg_min(blocks, (size_t)(KEPT_BYTES / worker_bytes));
     sampler.kept = PLG_NEW(arena, struct plg_sampler_worker, sampler.kept_count);
     for (size_t i = 0; i < sampler.kept_count && !arena->failed; i++)
         sampler.kept[i] = alloc_worker(spec, block_size, arena);
+    /* More memories than this would not stay in the cache. */
+    add_memories(spec, sampler.kept, plg_min(sampler.kept_count, 4), arena);
     return sampler;
 }
 

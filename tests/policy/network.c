@@ -2,7 +2,7 @@
 #include "rollout/block.h"
 #include "support/support.h"
 
-enum { SAMPLES = 150, ROOM = SAMPLES + 2 * PLG_MAX_LANES, WIDEST = 90 };
+enum { SAMPLES = 150, ROOM = SAMPLES + 2 * PLG_MAX_LANES, WIDEST = 96 };
 
 struct shape {
     size_t inputs, actions, action_size, depth;
@@ -17,6 +17,7 @@ static const struct shape shapes[] = {
     {6, 11, 1, 2, {17, 16}, true, PLG_TANH},    {1, 3, 1, 0, {0}, true, PLG_TANH},
     {3, 0, 2, 3, {7, 11, 5}, true, PLG_RELU},   {4, 3, 1, 2, {9, 8}, true, PLG_RELU},
     {2, 0, 1, 3, {16, 33, 32}, true, PLG_TANH}, {3, 2, 1, 2, {17, 90}, true, PLG_TANH},
+    {2, 0, 1, 1, {96}, true, PLG_RELU},
 };
 
 static const float centre[] = {0.5F, 0, -1, 0, 0, 2}, scale[] = {2, 1, 0.5F, 1, 0.3F, 1};
@@ -383,7 +384,7 @@ static void act_in_pieces(struct bench *b, const struct plg_frozen *policy, void
     const union plg_noise *noise = PLG_NEW(&b->arena, union plg_noise, 3 * b->samples.stride);
     b->policy.kernels->list_acts(policy, scratch);
     for (size_t first = 0; first < SAMPLES;) {
-        const size_t count = plg_min(4 + plg_stream_below(&b->stream, 40), SAMPLES - first);
+        const size_t count = plg_min(3 + plg_stream_below(&b->stream, 40), SAMPLES - first);
         const struct plg_samples piece = plg_samples_part(&b->samples, first, count);
         b->policy.kernels->act(policy, &piece, noise, scratch);
         first += count;
@@ -424,4 +425,24 @@ static void check_memory(struct bench *b)
 Test(network, a_memory_changes_no_bit_whatever_else_changes)
 {
     for_each_policy(check_memory);
+}
+
+static void check_few(struct bench *b)
+{
+    const size_t stride = b->samples.stride;
+    union plg_noise *noise = PLG_NEW(&b->arena, union plg_noise, 3 * stride);
+    draw_actions(b, noise);
+    for (size_t count = 1; count <= 5; count++) {
+        const struct plg_samples few = {count, stride, b->samples.observation + count,
+                                        PLG_NEW(&b->arena, float, 3 * stride)};
+        b->policy.kernels->act(&b->frozen, &few, noise + count, b->scratch);
+        for (size_t k = 0; k < b->shape->action_size; k++)
+            cr_assert_arr_eq(few.action + k * stride, b->samples.action + k * stride + count,
+                             count * sizeof(float));
+    }
+}
+
+Test(network, a_few_samples_get_the_actions_that_they_would_among_many)
+{
+    for_each_policy(check_few);
 }
