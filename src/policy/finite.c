@@ -6,7 +6,9 @@
 #include "base/vector.h"
 
 enum { SIGN_BITS = 32 };
-enum row_mark { ROW_EMPTY, ROW_CLAIMED, ROW_FILLED };
+/* A row is filled in two parts, since sampling and scores need no logarithms. A thread that is
+ * adding to a row holds the mark just above the one that it found. */
+enum row_mark { ROW_EMPTY = 0, ROW_WITH_PI = 2, ROW_WHOLE = 4 };
 /* θ is compared with the last one in groups of so many states. A table of one group is filled at
  * once, since a batch needs most of it. */
 enum { GROUP_STATES = 32 };
@@ -18,19 +20,40 @@ static const struct plg_finite_map *map_of(const struct plg_table *table)
     return ((const struct plg_finite *)table->policy->data)->map;
 }
 
+/* Lowers the logits until the largest is 0, and writes π. Returns the sum of their exponentials. */
+static inline double normalise(size_t count, double *logits, double largest, double *probability)
+{
+    double total = 0;
+    for (size_t a = 0; a < count; a++)
+        probability[a] = exp(logits[a] -= largest);
+    /* Apart from the calls, so that the sum stays in a register. */
+    for (size_t a = 0; a < count; a++)
+        total += probability[a];
+    plg_scale(count, 1 / total, probability);
+    return total;
+}
+
+static inline double largest_of(size_t count, const double *x)
+{
+    double largest = x[0];
+    for (size_t a = 1; a < count; a++)
+        largest = x[a] > largest ? x[a] : largest;
+    return largest;
+}
+
+/* Turns the logits that normalise() left into log π. Returns the log of their total. */
+static double take_logs(size_t count, double *logits, double total)
+{
+    const double log_total = log(total);
+    for (size_t a = 0; a < count; a++)
+        logits[a] -= log_total;
+    return log_total;
+}
+
 double plg_softmax(size_t count, double *logits, double *probability)
 {
-    double largest = logits[0], total = 0;
-    for (size_t a = 1; a < count; a++)
-        largest = logits[a] > largest ? logits[a] : largest;
-    for (size_t a = 0; a < count; a++)
-        total += probability[a] = exp(logits[a] - largest);
-    const double log_total = log(total), inverse = 1 / total;
-    for (size_t a = 0; a < count; a++) {
-        probability[a] *= inverse;
-        logits[a] = (logits[a] - largest) - log_total;
-    }
-    return largest + log_total;
+    const double largest = largest_of(count, logits);
+    return largest + take_logs(count, logits, normalise(count, logits, largest, probability));
 }
 
 /* Leaves the gradient of Σ_a c[a] log π(a|s), with respect to the outputs, in scratch->outputs.
@@ -128,6 +151,7 @@ static void *alloc_frozen(const struct plg_policy *policy, struct plg_arena *are
         .marks = PLG_NEW(arena, atomic_uchar, finite->mdp->states),
         .probability = PLG_NEW(arena, double, pairs),
         .log_probability = PLG_NEW(arena, double, pairs),
+        .totals = PLG_NEW(arena, double, finite->mdp->states),
         .thresholds = PLG_NEW(arena, uint32_t, pairs),
         .activations = PLG_NEW(arena, double, finite->mdp->states * finite->hidden_units)};
     struct plg_table *table = PLG_NEW(arena, struct plg_table, 1);
@@ -179,31 +203,52 @@ static void initialise(const struct plg_policy *policy, struct plg_stream *strea
     }
 }
 
-static void fill_row(const struct plg_table *table, size_t s)
+static void fill_pi(const struct plg_table *table, size_t s)
 {
     const size_t actions = table->policy->env->actions;
     const struct plg_finite_map *map = map_of(table);
-    double *pi = table->probability + s * actions, *log_pi = table->log_probability + s * actions;
-    map->forward(table, s, map->gives_probabilities ? pi : log_pi);
-    if (map->gives_probabilities)
-        for (size_t a = 0; a < actions; a++)
-            log_pi[a] = log(fmax(pi[a], NEGLIGIBLE));
-    else
-        plg_softmax(actions, log_pi, pi);
+    double *pi = table->probability + s * actions, *logits = table->log_probability + s * actions;
+    map->forward(table, s, map->gives_probabilities ? pi : logits);
+    if (!map->gives_probabilities)
+        table->totals[s] = normalise(actions, logits, largest_of(actions, logits), pi);
     plg_thresholds_fill(actions, pi, table->thresholds + s * actions);
-    atomic_store_explicit(&table->marks[s], ROW_FILLED, memory_order_release);
 }
 
-static bool is_filled(const struct plg_table *table, size_t s)
+static void fill_logs(const struct plg_table *table, size_t s)
 {
-    return atomic_load_explicit(&table->marks[s], memory_order_acquire) == ROW_FILLED;
+    const size_t actions = table->policy->env->actions;
+    double *log_pi = table->log_probability + s * actions;
+    if (map_of(table)->gives_probabilities)
+        for (size_t a = 0; a < actions; a++)
+            log_pi[a] = log(fmax(table->probability[s * actions + a], NEGLIGIBLE));
+    else
+        take_logs(actions, log_pi, table->totals[s]);
 }
 
-/* A row depends on θ alone, so it does not matter which thread fills it. */
-static bool claim_row(const struct plg_table *table, size_t s)
+static inline void fill_row(const struct plg_table *table, size_t s, unsigned char from,
+                            enum row_mark to)
 {
-    unsigned char empty = ROW_EMPTY;
-    return atomic_compare_exchange_strong(&table->marks[s], &empty, ROW_CLAIMED);
+    if (from == ROW_EMPTY)
+        fill_pi(table, s);
+    if (to == ROW_WHOLE)
+        fill_logs(table, s);
+    atomic_store_explicit(&table->marks[s], (unsigned char)to, memory_order_release);
+}
+
+static unsigned char mark_of(const struct plg_table *table, size_t s)
+{
+    return atomic_load_explicit(&table->marks[s], memory_order_acquire);
+}
+
+/* Returns the mark from which the caller is to fill the row, or `to` if there is nothing for it to
+ * do yet. A row depends on θ alone, so it does not matter which thread fills it. */
+static unsigned char claim_row(const struct plg_table *table, size_t s, enum row_mark to)
+{
+    unsigned char mark = mark_of(table, s);
+    const bool own =
+        mark < to && mark % 2 == 0 &&
+        atomic_compare_exchange_strong(&table->marks[s], &mark, (unsigned char)(mark + 1));
+    return own ? mark : (unsigned char)to;
 }
 
 static void prefetch_row(const struct plg_table *table, size_t s)
@@ -219,48 +264,63 @@ static void prefetch_row(const struct plg_table *table, size_t s)
     }
 }
 
-/* All are claimed before any is filled, so that their waits for memory overlap. */
-static void fill_rows(const struct plg_table *table, size_t count, const uint32_t *states)
+/* All are claimed before any is filled, so that their waits for memory overlap. Returns whether
+ * they are done, and not in another thread's hands. */
+static bool fill_rows(const struct plg_table *table, size_t count, const uint32_t *states,
+                      enum row_mark to)
 {
-    bool own[GROUP_STATES];
+    unsigned char from[GROUP_STATES];
     for (size_t i = 0; i < count; i++) {
         prefetch_row(table, states[i]);
-        own[i] = claim_row(table, states[i]);
+        from[i] = claim_row(table, states[i], to);
     }
-    for (size_t i = 0; i < count; i++)
-        if (own[i])
-            fill_row(table, states[i]);
-    for (size_t i = 0; i < count; i++)
-        while (!is_filled(table, states[i]))
-            sched_yield();
+    bool done = true;
+    for (size_t i = 0; i < count; i++) {
+        if (from[i] < to)
+            fill_row(table, states[i], from[i], to);
+        done &= mark_of(table, states[i]) >= to;
+    }
+    return done;
 }
 
 /* `states` is NULL for the first `count` of them. */
-static void fill_missing(const struct plg_table *table, size_t count, const float *states)
+static void fill_missing(const struct plg_table *table, size_t count, const float *states,
+                         enum row_mark to)
 {
     uint32_t missing[GROUP_STATES] = {0};
     for (size_t i = 0; i < count;) {
         size_t found = 0;
         for (; i < count && found < GROUP_STATES; i++) {
             missing[found] = states ? (uint32_t)states[i] : (uint32_t)i;
-            found += !is_filled(table, missing[found]);
+            found += mark_of(table, missing[found]) < to;
         }
-        fill_rows(table, found, missing);
+        while (!fill_rows(table, found, missing, to))
+            sched_yield();
     }
-}
-
-/* With the rows of these samples filled. */
-static const struct plg_table *table_for(const struct plg_frozen *frozen,
-                                         const struct plg_samples *samples)
-{
-    if (frozen->policy->env->states > GROUP_STATES)
-        fill_missing(frozen->data, samples->count, samples->observation);
-    return frozen->data;
 }
 
 const struct plg_table *plg_table_of(const struct plg_frozen *frozen)
 {
-    fill_missing(frozen->data, frozen->policy->env->states, NULL);
+    fill_missing(frozen->data, frozen->policy->env->states, NULL, ROW_WHOLE);
+    return frozen->data;
+}
+
+/* With π in the rows of these samples. */
+static const struct plg_table *table_for(const struct plg_frozen *frozen,
+                                         const struct plg_samples *samples)
+{
+    if (frozen->policy->env->states > GROUP_STATES)
+        fill_missing(frozen->data, samples->count, samples->observation, ROW_WITH_PI);
+    return frozen->data;
+}
+
+/* With log π too. */
+static const struct plg_table *logs_for(const struct plg_frozen *frozen,
+                                        const struct plg_samples *samples)
+{
+    if (frozen->policy->env->states <= GROUP_STATES)
+        return plg_table_of(frozen);
+    fill_missing(frozen->data, samples->count, samples->observation, ROW_WHOLE);
     return frozen->data;
 }
 
@@ -276,7 +336,9 @@ static bool take_windows(struct plg_table *table, const double *theta, size_t fi
     const size_t at = plg_window_of(policy, first);
     const size_t bytes =
         (shares_parameters(policy) ? 1 : count) * policy->row_width * sizeof *theta;
-    if (!table->mixed && memcmp(theta + at, table->theta + at, bytes) == 0)
+    /* The first word nearly always tells, and sooner than a call does. */
+    if (!table->mixed && memcmp(theta + at, table->theta + at, sizeof *theta) == 0 &&
+        memcmp(theta + at, table->theta + at, bytes) == 0)
         return false;
     memcpy(table->theta + at, theta + at, bytes);
     return true;
@@ -287,7 +349,7 @@ void plg_table_refresh(struct plg_table *table, const double *theta, size_t s)
     if (!take_windows(table, theta, s, 1))
         return;
     table->mixed = shares_parameters(table->policy);
-    fill_row(table, s);
+    fill_row(table, s, ROW_EMPTY, ROW_WHOLE);
 }
 
 static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch)
@@ -304,7 +366,7 @@ static void freeze(struct plg_frozen *frozen, const double *theta, void *scratch
             if (states > GROUP_STATES)
                 atomic_store_explicit(&table->marks[s], ROW_EMPTY, memory_order_relaxed);
             else
-                fill_row(table, s);
+                fill_row(table, s, ROW_EMPTY, ROW_WITH_PI);
     }
     table->mixed = false;
 }
@@ -314,8 +376,8 @@ const struct plg_table *plg_table_at(struct plg_frozen *frozen, const double *th
     freeze(frozen, theta, NULL);
     struct plg_table *table = frozen->data;
     for (size_t s = 0; s < frozen->policy->env->states; s++)
-        if (!is_filled(table, s))
-            fill_row(table, s);
+        if (mark_of(table, s) < ROW_WHOLE)
+            fill_row(table, s, mark_of(table, s), ROW_WHOLE);
     return table;
 }
 
@@ -359,7 +421,7 @@ static void log_probability(const struct plg_frozen *frozen, const struct plg_sa
                             float *out, void *scratch)
 {
     (void)scratch;
-    const struct plg_table *table = table_for(frozen, samples);
+    const struct plg_table *table = logs_for(frozen, samples);
     for (size_t i = 0; i < samples->count; i++)
         out[i] = (float)table->log_probability[pair_at(samples, i, frozen->policy->env->actions)];
 }
@@ -488,15 +550,15 @@ static double kl(const struct plg_frozen *from, const struct plg_frozen *to,
                  const struct plg_samples *samples, const float *weights, void *scratch)
 {
     (void)scratch;
-    const struct plg_table *other = table_for(to, samples);
-    return mean_log_ratio(table_for(from, samples), other->log_probability, samples, weights);
+    const struct plg_table *other = logs_for(to, samples);
+    return mean_log_ratio(logs_for(from, samples), other->log_probability, samples, weights);
 }
 
 static double entropy(const struct plg_frozen *frozen, const struct plg_samples *samples,
                       const float *weights, void *scratch)
 {
     (void)scratch;
-    return -mean_log_ratio(table_for(frozen, samples), NULL, samples, weights);
+    return -mean_log_ratio(logs_for(frozen, samples), NULL, samples, weights);
 }
 
 const struct plg_policy_kernels plg_finite_kernels = {

@@ -17,8 +17,9 @@ struct plg_table {
     bool mixed;          /* some rows are not of `theta`, whatever their marks say */
     atomic_uchar *marks; /* [state]: how far its row is filled */
     double *probability, *log_probability; /* [pair] */
-    uint32_t *thresholds;                  /* [pair] */
-    double *activations;                   /* [state][hidden unit] */
+    double *totals;       /* [state]: the softmax's denominator, until its log is taken */
+    uint32_t *thresholds; /* [pair] */
+    double *activations;  /* [state][hidden unit] */
 };
 
 /* One thread's scratch. */
