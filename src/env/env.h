@@ -63,6 +63,7 @@ struct plg_env {
 
     enum plg_noise_kind noise_kind;
     size_t reset_noise, step_noise;
+    uint32_t first_step_slot; /* keys the first row of `step` noise; those before are not drawn */
     enum plg_status (*reset)(const struct plg_env *env, const struct plg_lanes *lanes,
                              struct plg_error *error);
     enum plg_status (*step)(const struct plg_env *env, const struct plg_lanes *lanes,

@@ -151,8 +151,8 @@ static enum plg_status roll(struct plg_block *block, const struct plg_draw *draw
         const union plg_noise *policy_noise =
             noise_now(rows, draw->key, policy->noise_kind, POLICY_SLOT, policy->noise_size,
                       rows->policy_noise);
-        lanes->noise =
-            noise_now(rows, draw->key, env->noise_kind, ENV_SLOT, env->step_noise, rows->env_noise);
+        lanes->noise = noise_now(rows, draw->key, env->noise_kind, ENV_SLOT + env->first_step_slot,
+                                 env->step_noise, rows->env_noise);
         record_rows(lanes, now.observation, env->observation_size, block->samples.observation + at,
                     block->samples.stride);
         record_state(block);

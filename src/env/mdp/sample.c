@@ -5,6 +5,8 @@
 #include "env/mdp/mdp.h"
 
 enum { CACHED_TRANSITIONS = 10000 };
+/* A whole sum falls on either side of 1, so a test against 1 itself would often be mispredicted. */
+static const double ROUNDS_TO_ONE = 1 + 0x1p-33;
 
 /* All that a step needs of one transition, together in memory. */
 struct sampled_outcome {
@@ -23,7 +25,7 @@ void plg_thresholds_fill(size_t count, const double *probability, uint32_t *thre
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
         sum += probability[i];
-        thresholds[i] = (uint32_t)((sum < 1 ? sum : 1) * 0x1p31 + 0.5);
+        thresholds[i] = (uint32_t)((sum < ROUNDS_TO_ONE ? sum : 1) * 0x1p31 + 0.5);
     }
 }
 
@@ -70,7 +72,8 @@ static enum plg_status step(const struct plg_env *env, const struct plg_lanes *l
         lanes->ended[i] = outcome.ended;
     }
     for (size_t i = 0; mdp->reward_noise > 0 && i < lanes->count; i++) {
-        const double uniform = (lanes->noise[lanes->stride + i].bits + 0.5) * 0x1p-32;
+        const union plg_noise *last_row = lanes->noise + (env->step_noise - 1) * lanes->stride;
+        const double uniform = (last_row[i].bits + 0.5) * 0x1p-32;
         lanes->reward[i] += (float)(mdp->reward_noise * gsl_cdf_ugaussian_Pinv(uniform));
     }
     return PLG_OK;
@@ -107,7 +110,8 @@ enum plg_status plg_mdp_make_env(struct plg_task *task, const struct plg_mdp *md
                                 .action_size = 1,
                                 .noise_kind = PLG_NOISE_BITS,
                                 .reset_noise = mdp->states > 1,
-                                .step_noise = mdp->reward_noise > 0 ? 2 : random_moves,
+                                .step_noise = (size_t)random_moves + (mdp->reward_noise > 0),
+                                .first_step_slot = !random_moves,
                                 .reset = reset,
                                 .step = step,
                                 .draw = mdp->grid.rows ? plg_draw_grid : plg_draw_states,
