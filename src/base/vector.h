@@ -3,6 +3,7 @@
 #define PLG_BASE_VECTOR_H
 
 #include <cblas.h>
+#include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -91,12 +92,13 @@ static inline double plg_cosine(size_t n, const double *x, const double *y)
 /* Whether ‖x‖ < bound. */
 static inline bool plg_is_shorter(size_t n, const double *x, double bound)
 {
-    /* A short vector does not repay a call to BLAS, and the sum of its sizes mostly settles it. */
+    /* A short vector does not repay a call to BLAS, and its largest entry mostly settle it. */
     enum { SHORT = 32 };
-    double sum = n <= SHORT ? 0 : INFINITY;
-    for (size_t i = 0; n <= SHORT && i < n; i++)
-        sum += fabs(x[i]);
-    return sum < bound || plg_norm(n, x) < bound;
+    const double small = (bound < DBL_MAX ? bound : DBL_MAX) / SHORT;
+    size_t i = 0;
+    while (n <= SHORT && i < n && fabs(x[i]) < small)
+        i++;
+    return i == n || plg_norm(n, x) < bound;
 }
 
 static inline bool plg_all_finite(size_t n, const double *x)

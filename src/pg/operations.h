@@ -208,8 +208,9 @@ struct plg_step {
     bool terse;       /* nobody will read ascent->kl, so it may be NaN */
 };
 
+/* θ comes in equal to step->from. */
 enum plg_status plg_ascend(struct plg_ascent *ascent, const struct plg_batch *batch,
-                           struct plg_step step, double *theta, const struct plg_work *work,
+                           const struct plg_step *step, double *theta, const struct plg_work *work,
                            struct plg_error *error);
 
 #endif

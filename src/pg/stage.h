@@ -98,6 +98,11 @@ static inline struct plg_key plg_pg_key(const struct plg_pg *pg, enum plg_purpos
     return plg_key_at(&pg->setup, purpose, pg->solver.update);
 }
 
+static inline bool plg_pg_ascends_along_u(const struct plg_pg *pg)
+{
+    return pg->stages[1] == &plg_stage_gradient && pg->stages[2] == &plg_stage_ascend;
+}
+
 /* For stages that sample (pg/estimate/batch.c): */
 
 /* Claims the settings of sampling, and says what biases the estimate. */

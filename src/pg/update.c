@@ -37,8 +37,9 @@ static enum plg_status record(struct plg_pg *pg, struct plg_error *error)
         return PLG_OK;
     plg_pg_diagnose(pg);
     row[PLG_PG_GRAD_NORM] = plg_norm(solver->dim, pg->u);
-    row[PLG_PG_W_NORM] = plg_norm(solver->dim, pg->w);
-    row[PLG_PG_STEP_NORM] = plg_distance(solver->dim, solver->theta, pg->theta_before);
+    row[PLG_PG_W_NORM] =
+        plg_pg_ascends_along_u(pg) ? row[PLG_PG_GRAD_NORM] : plg_norm(solver->dim, pg->w);
+    row[PLG_PG_STEP_NORM] = solver->sweeps->distance(solver->dim, solver->theta, pg->theta_before);
     plg_pg_record_place(solver);
     if (pg->setup.policy.kernels->sigma)
         row[PLG_PG_SIGMA] = pg->setup.policy.kernels->sigma(&pg->batch.policy);

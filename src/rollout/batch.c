@@ -28,6 +28,14 @@ double plg_window_mean(const struct plg_window *window)
     return count ? sum / (double)count : NAN;
 }
 
+/* In halves, since a compiler clears the whole with a string instruction that is slow to start. */
+static void clear_tally(struct plg_tally *tally)
+{
+    enum { HALF = sizeof *tally / 2 };
+    memset(tally, 0, HALF);
+    memset((char *)tally + HALF, 0, HALF);
+}
+
 static bool is_wanted(const struct plg_batch_request *request, enum sum sum)
 {
     if (sum == SUM_HESSIAN)
@@ -131,8 +139,9 @@ static enum plg_status run_block(void *context, size_t index, size_t slot_index,
     }
 
     plg_copy(draw.count, block->returns, slot->returns);
-    slot->tally = (struct plg_tally){.trajectories = (double)draw.count,
-                                     .steps = (double)block->samples.count};
+    clear_tally(&slot->tally);
+    slot->tally.trajectories = (double)draw.count;
+    slot->tally.steps = (double)block->samples.count;
     if (!request->estimator)
         return PLG_OK;
     if (!drawn || worker->weighed_by != request->estimator)
@@ -326,7 +335,7 @@ static enum plg_status draw_batch(struct plg_sampler *sampler,
 {
     struct plg_block_sums *total = &sampler->slots[sampler->loop.slot_count];
     struct plg_visits *visits = request->visits;
-    total->tally = (struct plg_tally){0};
+    clear_tally(&total->tally);
     if (visits)
         plg_visits_clear(visits);
 
@@ -366,7 +375,7 @@ enum plg_status plg_sample_batch(struct plg_sampler *sampler,
     if (!witness)
         return draw_batch(sampler, request, work, tally, error);
     /* A witness sees the weights as they count in the end, so their scale must be found first. */
-    *tally = (struct plg_tally){0};
+    clear_tally(tally);
     if (request->estimator && request->estimator->normalize) {
         const struct plg_batch_request first = {.policy = request->policy,
                                                 .estimator = request->estimator,

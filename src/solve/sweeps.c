@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "base/vector.h"
 
 static void adagrad(size_t dim, double eta, const double *w, double *squares, double *theta)
 {
@@ -24,4 +25,4 @@ static void adam(size_t dim, struct plg_adam_rates rates, const double *w, doubl
     }
 }
 
-const struct plg_sweeps PLG_ISA_NAME(plg_sweeps) = {adagrad, adam, plg_hash};
+const struct plg_sweeps PLG_ISA_NAME(plg_sweeps) = {adagrad, adam, plg_hash, plg_distance};

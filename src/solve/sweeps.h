@@ -17,7 +17,8 @@ struct plg_sweeps {
     /* `moments` holds the means, and then the mean squares. */
     void (*adam)(size_t dim, struct plg_adam_rates rates, const double *w, double *moments,
                  double *theta);
-    uint64_t (*hash)(const void *data, size_t bytes); /* plg_hash() */
+    uint64_t (*hash)(const void *data, size_t bytes);                 /* plg_hash() */
+    double (*distance)(size_t dim, const double *x, const double *y); /* plg_distance() */
 };
 PLG_ISA_DECLARE(const struct plg_sweeps, plg_sweeps);
 

@@ -128,7 +128,7 @@ void plg_pg_record_returns(struct plg_pg *pg, const struct plg_tally *tally)
 static bool needs_visits(const struct plg_pg *pg)
 {
     return !pg->solver.terse || plg_step_needs_kl(&pg->setup) || pg->baseline.type->learn ||
-           pg->stages[1] != &plg_stage_gradient || pg->stages[2] != &plg_stage_ascend;
+           !plg_pg_ascends_along_u(pg);
 }
 
 enum plg_status plg_pg_draw(struct plg_pg *pg, struct plg_sampling *sampling,

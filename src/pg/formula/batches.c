@@ -235,7 +235,8 @@ static enum plg_status ascend(struct plg_interpreter *in, const struct plg_batch
         slot == in->now.solved && same(in, from, slot->theta) && same(in, w, in->solution);
     const struct plg_step step = {from, w, plg_eta_at(&pg->setup, pg->solver.update),
                                   known ? in->natural.curvature : NAN, false};
-    PLG_TRY(plg_ascend(&in->ascent, &batch, step, theta, in->work, in->error));
+    plg_copy(pg->setup.dim, from, theta);
+    PLG_TRY(plg_ascend(&in->ascent, &batch, &step, theta, in->work, in->error));
     in->now.stepped = at_start;
     plg_copy(pg->setup.dim, theta, in->stepped);
     return PLG_OK;

@@ -34,7 +34,7 @@ struct step_search {
     struct plg_ascent *ascent;
     const struct plg_setup *setup;
     const struct plg_batch *batch;
-    struct plg_step step;
+    const struct plg_step *step;
     double *theta;
     const struct plg_work *work;
 };
@@ -42,8 +42,9 @@ struct step_search {
 static void move(const struct step_search *s)
 {
     struct plg_ascent *ascent = s->ascent;
-    plg_copy(s->setup->dim, s->step.from, s->theta);
-    plg_stepper_step(&ascent->stepper, ascent->scale, s->step.w, s->theta);
+    if (ascent->backtracks > 0)
+        plg_copy(s->setup->dim, s->step->from, s->theta);
+    plg_stepper_step(&ascent->stepper, ascent->scale, s->step->w, s->theta);
     plg_project(ascent->scratch, s->theta);
 }
 
@@ -57,7 +58,7 @@ static double try_step(const struct step_search *s)
 static double find_curvature(const struct step_search *s)
 {
     const size_t dim = s->setup->dim;
-    const double *w = s->step.w;
+    const double *w = s->step->w;
     double *product = s->ascent->product;
     struct plg_exact *exact = s->batch->model;
     if (exact) {
@@ -85,7 +86,7 @@ static bool surrogate_improves(const struct step_search *s)
     for (size_t i = 0; i < samples->count; i++)
         gain += plg_batch_credit(batch, i) * (expf(after[i] - before[i]) - 1);
     for (size_t j = 0; batch->barrier_gradient && j < s->setup->dim; j++)
-        gain += batch->barrier_gradient[j] * (s->theta[j] - s->step.from[j]);
+        gain += batch->barrier_gradient[j] * (s->theta[j] - s->step->from[j]);
     return gain > 0;
 }
 
@@ -95,8 +96,8 @@ static double step_within_kl(const struct step_search *s)
     const size_t dim = s->setup->dim;
     /* With a model there is no sampled surrogate to test. */
     const bool line_search = s->setup->params.line_search && !s->batch->model;
-    const double eta = s->step.eta, *w = s->step.w;
-    const double curvature = isnan(s->step.curvature) ? find_curvature(s) : s->step.curvature;
+    const double eta = s->step->eta, *w = s->step->w;
+    const double curvature = isnan(s->step->curvature) ? find_curvature(s) : s->step->curvature;
     const double largest = ascent->max_scale;
     const double longest = PLG_LONGEST_MOVE / fabs(w[cblas_idamax((blasint)dim, w, 1)]);
     ascent->scale = fmin(fmin(sqrt(2 * eta / curvature), largest), longest);
@@ -109,7 +110,7 @@ static double step_within_kl(const struct step_search *s)
             return kl;
         ascent->scale *= line_search ? SHRINK : fmax(sqrt(eta / kl), 0.1);
     }
-    plg_copy(dim, s->step.from, s->theta);
+    plg_copy(dim, s->step->from, s->theta);
     ascent->scale = 0;
     ascent->limit = curvature > 0 ? PLG_STEP_NONE_PASSED : PLG_STEP_NO_EFFECT;
     return 0;
@@ -127,7 +128,7 @@ static enum plg_status step_uphill(const struct step_search *s, struct plg_error
         move(s);
         double promised = 0;
         for (size_t j = 0; j < s->setup->dim; j++)
-            promised += exact->gradient[j] * (s->theta[j] - s->step.from[j]);
+            promised += exact->gradient[j] * (s->theta[j] - s->step->from[j]);
         if (promised <= rounding)
             break;
         const enum plg_status status = plg_exact_value(exact, s->theta, s->work, error);
@@ -135,29 +136,29 @@ static enum plg_status step_uphill(const struct step_search *s, struct plg_error
             return status;
         if (status == PLG_OK && exact->regularised - before >= 0.4 * promised) {
             ascent->limit = ascent->backtracks ? PLG_STEP_BY_GAIN : PLG_STEP_BY_RULE;
-            PLG_TRY(plg_exact_gradient(exact, s->step.from, s->work, error));
+            PLG_TRY(plg_exact_gradient(exact, s->step->from, s->work, error));
             ascent->kl = plg_kl(ascent->scratch, s->batch, s->theta, s->work);
             return PLG_OK;
         }
     }
-    plg_copy(s->setup->dim, s->step.from, s->theta);
+    plg_copy(s->setup->dim, s->step->from, s->theta);
     ascent->scale = ascent->kl = 0;
     ascent->limit = PLG_STEP_NO_GAIN;
     return PLG_OK;
 }
 
 enum plg_status plg_ascend(struct plg_ascent *ascent, const struct plg_batch *batch,
-                           struct plg_step step, double *theta, const struct plg_work *work,
+                           const struct plg_step *step, double *theta, const struct plg_work *work,
                            struct plg_error *error)
 {
     struct step_search search = {ascent, ascent->scratch->setup, batch, step, .work = work};
     search.theta = theta;
-    ascent->eta = ascent->scale = step.eta;
+    ascent->eta = ascent->scale = step->eta;
     ascent->limit = PLG_STEP_BY_RULE;
     ascent->backtracks = 0;
     if (search.setup->params.line_search && plg_can_search_exactly(&search.setup->params))
         return step_uphill(&search, error);
-    if (step.terse && !plg_step_needs_kl(search.setup)) {
+    if (step->terse && !plg_step_needs_kl(search.setup)) {
         move(&search);
         ascent->kl = NAN;
         return PLG_OK;

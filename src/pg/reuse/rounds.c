@@ -146,7 +146,7 @@ static enum plg_status make_round(struct plg_pg *pg, struct rounds *r, uint32_t 
     }
     const struct plg_step step = {r->theta, r->w, plg_eta_at(setup, solver->update),
                                   r->natural.curvature, false};
-    return plg_ascend(&r->ascent, &pg->batch, step, solver->theta, work, error);
+    return plg_ascend(&r->ascent, &pg->batch, &step, solver->theta, work, error);
 }
 
 static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *work,

@@ -20,7 +20,7 @@ static enum plg_status run(struct plg_pg *pg, void *own, const struct plg_work *
     plg_copy(solver->dim, solver->theta, pg->theta_before);
     const struct plg_step step = {pg->theta_before, pg->w, plg_eta_at(&pg->setup, solver->update),
                                   pg->curvature, solver->terse};
-    PLG_TRY(plg_ascend(ascent, &pg->batch, step, solver->theta, work, error));
+    PLG_TRY(plg_ascend(ascent, &pg->batch, &step, solver->theta, work, error));
     solver->row[PLG_PG_KL] = ascent->kl;
     return PLG_OK;
 }
