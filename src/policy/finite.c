@@ -336,8 +336,8 @@ static bool take_windows(struct plg_table *table, const double *theta, size_t fi
     const size_t at = plg_window_of(policy, first);
     const size_t bytes =
         (shares_parameters(policy) ? 1 : count) * policy->row_width * sizeof *theta;
-    /* The first word nearly always tells, and sooner than a call does. */
-    if (!table->mixed && memcmp(theta + at, table->theta + at, sizeof *theta) == 0 &&
+    /* The first number nearly always tells, and sooner than a call does. */
+    if (!table->mixed && theta[at] == table->theta[at] &&
         memcmp(theta + at, table->theta + at, bytes) == 0)
         return false;
     memcpy(table->theta + at, theta + at, bytes);
