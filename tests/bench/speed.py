@@ -47,15 +47,16 @@ def rate(commands: str, threads: int = 1) -> float:
 
 
 def jax(task: str, hidden: str, batch: int, horizon: int, updates: int) -> Result | None:
-    """The peer's report, under the better of two sizes for its blocks."""
+    """The peer's report, under the better of two sizes for its blocks; None without JAX."""
     arguments = f"--env {task} --hidden {hidden} --N {batch} --H {horizon} --updates {updates}".split()
     if os.environ.get("POLGRAD_ISA") == "avx2":
         arguments.append("--avx2")
     python = os.environ.get("POLGRAD_PYTHON", sys.executable)
-    tries = [subprocess.run([python, PEER, *arguments, "--chunk", chunk], capture_output=True, check=False)
-             for chunk in ["1024", "4096"]]
-    return max((json.loads(peer.stdout) for peer in tries if peer.returncode == 0),
-               key=lambda report: report["steps_per_s"], default=None)
+    if subprocess.run([python, "-c", "import jax"], capture_output=True, check=False).returncode != 0:
+        return None
+    reports = [json.loads(subprocess.check_output([python, PEER, *arguments, "--chunk", chunk]))
+               for chunk in ["1024", "4096"]]
+    return max(reports, key=lambda report: report["steps_per_s"])
 
 
 def beside_jax() -> None:
