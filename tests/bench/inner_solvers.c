@@ -114,11 +114,13 @@ static void race(const struct plg_solver *solver, struct record *records, size_t
     struct plg_reference *reference;
     double *solution = PLG_NEW(&arena, double, dim);
     struct plg_subject subject;
-    struct plg_fisher fisher;
     check(plg_subject_open(solver, NULL, &arena, &subject, &error));
     check(plg_reference_draw(subject.scratch, subject.update.theta_before, solver->update - 1,
                              &work, &arena, &reference, &error));
     check(plg_reference_solve(reference, &work, &arena, &error));
+    struct plg_fisher fisher =
+        plg_fisher_alloc(subject.scratch, subject.update.regression->visits->capacity, &arena);
+    check(plg_arena_check(&arena, "the benchmark", &error));
     check(plg_pose_again(&subject, &fisher, &work, &error));
     check(plg_solve_closely(&fisher.subproblem, &work, solution, &error));
     if (dim <= PLG_DIRECT_MAX_DIM)

@@ -64,8 +64,10 @@ def beside_jax() -> None:
         rows, version = [], "missing"
         for task, name, hidden, batch, horizon, updates in WORKLOADS:
             with patch.dict(os.environ, variables):
-                ours = rate(f"env {task}; {PLAIN_PG} hidden={hidden} N={batch} H={horizon}; run {updates}")
+                commands = f"env {task}; {PLAIN_PG} hidden={hidden} N={batch} H={horizon}; run {updates}"
+                before = rate(commands)
                 peer = jax(name, hidden, batch, horizon, updates)
+                ours = (before + rate(commands)) / 2  # a processor's speed drifts within seconds
             theirs, version = (peer["steps_per_s"], peer["version"]) if peer else (math.nan, version)
             rows.append([f"{task}, hidden {hidden}, N {batch}, H {horizon}", f"{ours / 1e6:.3g}",
                          f"{theirs / 1e6:.3g}", f"{ours / theirs:.2f}"])
