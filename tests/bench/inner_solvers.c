@@ -126,6 +126,7 @@ static void race(const struct plg_solver *solver, struct record *records, size_t
     if (dim <= PLG_DIRECT_MAX_DIM)
         plg_subproblem_allow_direct(&fisher.subproblem, &arena);
     check(plg_arena_check(&arena, "the benchmark", &error));
+    plg_subproblem_rows(&fisher.subproblem, 0); /* or the first solver would pay for fresh pages */
     const struct plg_key key = plg_key_at(subject.setup, PLG_FOR_SOLVER, solver->update);
     for (size_t k = 0; k < ENTRANTS; k++) {
         struct record *record = &records[k];
