@@ -121,8 +121,9 @@ LANES_INLINE void add_units(const struct plg_net *net, size_t inputs, size_t out
                 out_of[k] += unit * c;
             }
             delta *= 1 - unit * unit;
-            for (size_t i = 0; i <= inputs; i++)
+            for (size_t i = 0; i < inputs; i++)
                 into[i] += in[i] * delta;
+            into[inputs] += delta;
         }
         for (size_t i = 0; i <= inputs; i++)
             first_sums[i * width + j] += into[i];
@@ -161,6 +162,25 @@ LANES_INLINE void add_floats(const float *from, size_t count, double *to)
         to[j] += from[j];
 }
 
+/* Each of these sums is spread over the lanes of a vector. */
+LANES_INLINE void drain_thin(vf *sums, size_t count, double *to)
+{
+    size_t j = 0;
+    for (; j + LANES <= count; j += LANES) {
+        vf square[LANES];
+#pragma GCC unroll 16
+        for (size_t k = 0; k < LANES; k++) {
+            square[k] = sums[j + k];
+            sums[j + k] = vf_all(0);
+        }
+        vf_add_to_doubles(to + j, vf_sum_each(square));
+    }
+    for (; j < count; j++) {
+        to[j] += vf_sum(sums[j]);
+        sums[j] = vf_all(0);
+    }
+}
+
 void PLG_ISA_NAME(plg_net_drain)(const struct plg_net *net, struct plg_net_scratch *scratch,
                                  double *gradient)
 {
@@ -172,17 +192,10 @@ void PLG_ISA_NAME(plg_net_drain)(const struct plg_net *net, struct plg_net_scrat
         if (plg_net_is_wide(net, l)) {
             for (size_t i = 0; i < inputs; i++)
                 add_floats((const float *)(sums + i * pitch), outputs, to + i * outputs);
+            memset(sums, 0, inputs * pitch * sizeof *sums);
         } else {
-            for (size_t j = 0; j < inputs * outputs; j += LANES) {
-                vf square[LANES];
-#pragma GCC unroll 16
-                for (size_t k = 0; k < LANES; k++)
-                    square[k] = sums[j + k];
-                sums[j / LANES] = vf_sum_each(square);
-            }
-            add_floats((const float *)sums, inputs * outputs, to);
+            drain_thin(sums, inputs * outputs, to);
         }
-        memset(sums, 0, inputs * pitch * sizeof *sums);
     }
 }
 
