@@ -35,7 +35,7 @@ struct plg_net_scratch plg_net_scratch(const struct plg_net *net, struct plg_are
         .cotangent = PLG_NEW(arena, float, outputs *PLG_TILE),
         .activations = PLG_NEW(arena, float, net->units *PLG_TILE),
         .deltas = PLG_NEW(arena, float, net->units *PLG_TILE + OVERHANG),
-        .sums = PLG_NEW(arena, float, net->first_sum[net->layers] + OVERHANG),
+        .sums = PLG_NEW(arena, float, net->first_sum[net->layers]),
         .spare = PLG_NEW(arena, float, plg_max(net->units, (size_t)4 * PLG_MAX_LANES * PLG_TILE)),
     };
 }
