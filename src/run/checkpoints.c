@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "base/pages.h"
 
 enum { ALWAYS_ALLOWED = 4 };
 
@@ -186,7 +185,6 @@ bool plg_checkpoints_add(struct plg_checkpoints *checkpoints, struct plg_checkpo
     for (size_t i = checkpoints->count++; i > place; i--)
         checkpoints->items[i] = checkpoints->items[i - 1];
     checkpoints->items[place] = plg_checkpoint_retain(checkpoint);
-    plg_expect_growth(checkpoints->bytes, checkpoints->bytes + checkpoint->layout->bytes);
     checkpoints->bytes += checkpoint->layout->bytes;
     return true;
 }

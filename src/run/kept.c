@@ -1,6 +1,7 @@
 /* A run's kept updates: adding to them, their cost, and what they hold. */
 #include <string.h>
 
+#include "base/pages.h"
 #include "run/record.h"
 
 void plg_run_keep(struct plg_run *run, struct plg_checkpoint *checkpoint, uint32_t focus)
@@ -8,8 +9,10 @@ void plg_run_keep(struct plg_run *run, struct plg_checkpoint *checkpoint, uint32
     if (!checkpoint)
         return;
     struct plg_record *record = plg_record_lock(run);
+    const size_t before = record->checkpoints.bytes;
     /* If memory has run out, the update is had by replay. */
     plg_checkpoints_add(&record->checkpoints, checkpoint);
+    plg_expect_growth(before, record->checkpoints.bytes);
     const size_t budget = record->checkpoints.budget;
     plg_checkpoints_thin(&record->checkpoints, budget ? budget : PLG_CHECKPOINT_BUDGET, focus);
     plg_record_unlock(record);
