@@ -142,11 +142,13 @@ def responsiveness() -> None:
     long_run = f"{FIRST_ROW}; run 40000"
     panes = median(lambda: on_a_terminal(long_run) / session(long_run, 2).seconds, 3)
     launch = median(lambda: session("run 1", 2).seconds, 21)
+    default = median(lambda: float(last("run", 2)["seconds"]), 21)
     solves = [last(f"env Pendulum-v1; set seed={seed}; run until score>=-200") for seed in range(1, 21)]
     solve = statistics.median(s["seconds"] if s["reached"] else float("inf") for s in solves)
     table("Waiting", ["", "measured"], [
         ["a run in the panes, over the same run in batch", f"{panes:.2f}"],
         ["launch, one update and exit", f"{1e3 * launch:.1f} ms"],
+        ["the default run", f"{1e3 * default:.1f} ms"],
         ["Pendulum-v1 to -200, median of 20 seeds", f"{1e3 * solve:.1f} ms"]])
 
 
