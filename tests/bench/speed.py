@@ -38,12 +38,19 @@ def median(measure: Callable[[], float], repeats: int = 5) -> float:
     return statistics.median(measure() for _ in range(repeats))
 
 
-def rate(commands: str, threads: int = 1) -> float:
+def one_rate(commands: str) -> float:
     """Live environment steps a second, in the last command."""
-    def once() -> float:
-        result = last(commands, threads)
-        return float(result["env_steps"] / result["seconds"])
-    return median(once)
+    result = last(commands)
+    return float(result["env_steps"] / result["seconds"])
+
+
+def rate(commands: str) -> float:
+    return median(lambda: one_rate(commands))
+
+
+def rate_over(commands: str, yardstick: str) -> float:
+    """The two take turns, since a processor's speed drifts within seconds."""
+    return median(lambda: one_rate(commands) / one_rate(yardstick))
 
 
 def jax(task: str, hidden: str, batch: int, horizon: int, updates: int) -> Result | None:
@@ -84,9 +91,9 @@ def of_costly_updates() -> None:
              ("trpo over pg on Pendulum-v1, hidden 64,64",
               pendulum.format("trpo", "64,64"), pendulum.format("pg", "64,64")),
              ("ppo over pg on Pendulum-v1, hidden 32", pendulum.format("ppo", 32), pendulum.format("pg", 32))]
-    rates = [(name, rate(commands), rate(usual)) for name, commands, usual in cases]
     table("Costly updates, one core", ["work", "million steps a second", "ratio"],
-          ([name, f"{ours / 1e6:.1f}", f"{ours / usual:.2f}"] for name, ours, usual in rates))
+          ([name, f"{rate(commands) / 1e6:.1f}", f"{rate_over(commands, usual):.2f}"]
+           for name, commands, usual in cases))
     bandit = ("env bandit means=random offset=4 noise=1; algo pg N=1 optimizer=plain eta=0.1; "
               "sweep baseline=none,running budget=1000traj seeds=")
     few, many = (median(lambda: session(f"{bandit}{seeds}").seconds) for seeds in (200, 2000))  # noqa: B023
@@ -110,9 +117,8 @@ def between_algorithms() -> None:
     algorithms = ["srvr-pg", "npg", "srvr-npg", "trpo"]
     rows = []
     for task in ["cartpole", "mountaincar", "CartPole-v1", "Acrobot-v1", "Pendulum-v1"]:
-        plain = rate(f"env {task}; algo pg; run 2000traj")
-        rows.append([task, *(f"{plain / rate(f'env {task}; algo {name}; run 2000traj'):.2f}"
-                             for name in algorithms)])
+        train = f"env {task}; algo {{}}; run 2000traj".format
+        rows.append([task, *(f"{rate_over(train('pg'), train(name)):.2f}" for name in algorithms)])
     table("Time per environment step over PG's, with defaults", ["task", *algorithms], rows)
 
 
@@ -153,7 +159,7 @@ def responsiveness() -> None:
 
 
 def at_odd_sizes() -> None:
-    usual = rate(f"{FIRST_ROW}; run 2000")
+    usual = f"{FIRST_ROW}; run 2000"
     cases = [(change, f"{FIRST_ROW} {change}; run {amount}steps") for change, amount in [
         ("N=1", 5e5), ("N=5", 2e6), ("N=17", 4e6), ("N=100000", 2e7), ("hidden=7", 8e6),
         ("hidden=256,256", 1e5), ("H=5", 4e6), ("H=100000", 6e6)]]
@@ -161,7 +167,7 @@ def at_odd_sizes() -> None:
         ("Acrobot-v1", "pg", 2e6), ("lqr", "pg", 4e6), ("Taxi-v3", "pg", 2e6), ("Taxi-v3", "npg", 2e6),
         ("CartPole-v1", "ppo", 1e6)]]
     table("Other sizes and tasks, one core", ["work", "speed over the first row's", "peak MB"],
-          ([name, f"{rate(commands) / usual:.3f}", f"{session(commands).megabytes:.0f}"]
+          ([name, f"{rate_over(commands, usual):.3f}", f"{session(commands).megabytes:.0f}"]
            for name, commands in cases))
 
 
