@@ -63,9 +63,16 @@ Test(lessons, go_back_start_anywhere_and_say_how_to_return)
     await_gone("screen 2");
 }
 
+/* Work that outlasts the typing of a line, yet ends well before a wait gives up. */
+#ifdef __SANITIZE_THREAD__
+#define SLOW_WORK "variance samples=10000"
+#else
+#define SLOW_WORK "variance samples=100000"
+#endif
+
 Test(lessons, end_when_another_begins_while_they_work)
 {
-    session_write_file("slow.plg", "env cartpole; variance samples=100000; say too late; wait");
+    session_write_file("slow.plg", "env cartpole; " SLOW_WORK "; say too late; wait");
     session_write_file("quick.plg", "say the other");
     session_start((struct launch){0});
     type("lesson slow.plg\r");

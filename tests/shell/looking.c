@@ -282,8 +282,6 @@ RUN(actor_critic_in_a_table, "env garnet states=5; algo actor-critic H=10")
 RUN(san, "env logistic n=60 d=5; algo san")
 RUN(sketched_newton, "env broyden d=10; algo snr")
 
-/* These rows of F are too many to keep, so each product makes them again from a policy. One look
- * may mend what another broke, so here each stands alone before the witnesses. */
 Test(looking, a_horizon_that_cuts_off_most_of_the_return_is_named)
 {
     cr_expect(says(succeed("env garnet gamma=0.999 H=50"), "cuts off most"));
@@ -301,6 +299,8 @@ Test(looking, an_unstable_system_keeps_a_horizon_that_it_can_learn_in)
     cr_expect_eq(field(succeed("run 60"), "unstable"), 0);
 }
 
+/* These rows of F are too many to keep, so each product makes them again from a policy. One look
+ * may mend what another broke, so here each stands alone before the witnesses. */
 Test(looking, streamed_fisher_rows)
 {
     enum { WIDTH = 64, STEPS = 5000 };
