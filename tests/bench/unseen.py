@@ -1,6 +1,6 @@
 """The general defaults on Gymnasium's own tasks: a million steps with nothing set, then `eval greedy`.
 
-Each run takes up to three minutes, so `make bench` leaves it out. Run it in the build folder, on Linux, with
+Each run takes up to five minutes, so `make bench` leaves it out. Run it in the build folder, on Linux, with
 POLGRAD_PYTHON naming a Python that has Gymnasium, Box2D and MuJoCo. Arguments are the IDs of other tasks.
 """
 import json
