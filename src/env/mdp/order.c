@@ -1,5 +1,6 @@
 #include "env/mdp/order.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -130,6 +131,7 @@ static size_t degree(const struct dissection *d, uint32_t s)
  * level. There may be none. */
 static uint32_t rank_hubs(const struct dissection *d, uint32_t size, uint32_t end)
 {
+    assert(size > SMALL_PIECE);
     size_t usual = 0, hubs = size;
     for (size_t i = 0; i < size; i++)
         usual += degree(d, d->queue[i]);
