@@ -33,12 +33,18 @@ struct tui {
     bool panes; /* otherwise lines are printed as they come */
     bool quit;
     double drawn, frame_due; /* on plg_clock() */
+    bool in_lesson;          /* when the last line was printed */
 };
 
 static void print(void *context, enum plg_style style, const char *line)
 {
     struct tui *tui = context;
     if (tui->panes) {
+        /* A long reply from just before a lesson would otherwise hide the lesson's words. */
+        const bool in_lesson = tui->shell && plg_shell_activity(tui->shell).screen > 0;
+        if (in_lesson && !tui->in_lesson)
+            plg_log_begin_turn(&tui->screen.log, NULL);
+        tui->in_lesson = in_lesson;
         plg_log_add(&tui->screen.log, style, line);
         return;
     }

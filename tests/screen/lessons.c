@@ -63,6 +63,17 @@ Test(lessons, go_back_start_anywhere_and_say_how_to_return)
     await_gone("screen 2");
 }
 
+Test(lessons, open_on_their_own_words_after_a_long_reply)
+{
+    session_write_file("short.plg", "say first words; wait; say last words");
+    session_start((struct launch){0});
+    await("^ polgrad> ");
+    type("help; help; help; lesson short.plg\r");
+    await("screen 1 of [12]");
+    await("^ first words");
+    cr_expect_not(shows("PgDn for more"));
+}
+
 /* Work that outlasts the typing of a line, yet ends well before a wait gives up. */
 #ifdef __SANITIZE_THREAD__
 #define SLOW_WORK "variance samples=10000"
